@@ -1,0 +1,2 @@
+def get_info() -> dict[str, object]:
+    return {"functions": {}}

@@ -1,0 +1,120 @@
+"""`Communities`: the result of every community function."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, overload
+
+import numpy as np
+
+from nx_sigspec.community.quality import Quality
+from nx_sigspec.network import Network
+from nx_sigspec.network.attributes import store_attributes
+from nx_sigspec.runtime import Array
+
+if TYPE_CHECKING:
+    from nx_sigspec.spectra.spectrum import Spectrum
+
+
+class Communities(Sequence[set[Hashable]]):
+    """A partition: a sequence of node sets, largest first, that NetworkX functions accept.
+
+    Attributes
+    ----------
+    nodes : sequence
+        The nodes in the graph's order.
+    labels : array
+        For each of `nodes`, the position of its community in this sequence.
+    ids : list
+        One per position: the position itself, unless `initial` or `fixed` gave another.
+    report
+        What `hybrid_communities` found and decided; None from other functions.
+    """
+
+    def __init__(
+        self,
+        network: Network,
+        labels: Array,
+        *,
+        quality: Quality | None = None,
+        report: Any = None,
+    ) -> None:
+        """`labels` holds any non-negative integers, by node number."""
+        self._network = network
+        self._quality = quality or Quality([(network, 1.0)])
+        self._by_number = largest_first(labels)
+        self.nodes = network.nodes
+        self.labels = self._by_number[network.numbers]
+        self.labels.flags.writeable = False
+        self.ids: list[Any] = list(range(int(self.labels.max(initial=-1)) + 1))
+        self.report = report
+
+    @cached_property
+    def modularity(self) -> float:
+        """Modularity with the weights, resolution, signs and layers of the call."""
+        return self._quality.modularity(self._by_number)
+
+    @cached_property
+    def membership(self) -> dict[Hashable, Any]:
+        """Each node's community id."""
+        return dict(zip(self.nodes, self._node_ids(), strict=True))
+
+    @cached_property
+    def spectrum(self) -> Spectrum:
+        """Soft membership: a channel per position. A node's squared strengths sum to 1."""
+        from nx_sigspec.spectra.spectrum import Spectrum
+
+        vectors = self._quality.soft_spectrum(self._by_number)
+        return Spectrum(self.nodes, vectors[self._network.numbers], model="community")
+
+    def to_frame(self) -> Any:
+        """A DataFrame with the columns `node` and `community`, in the graph's order."""
+        import pandas as pd
+
+        return pd.DataFrame({"node": list(self.nodes), "community": self._node_ids()})
+
+    def store(self, G: Any, name: str = "community") -> None:
+        """Write each node's community id to the attribute `name`."""
+        store_attributes(G, self.nodes, {name: self._node_ids()})
+
+    def _node_ids(self) -> list[Any]:
+        return list(map(self.ids.__getitem__, self.labels.tolist()))
+
+    @cached_property
+    def _sets(self) -> list[set[Hashable]]:
+        grouped = list(map(self.nodes.__getitem__, np.argsort(self.labels, kind="stable").tolist()))
+        bounds = [0, *np.cumsum(np.bincount(self.labels)).tolist()]
+        return [set(grouped[bounds[i] : bounds[i + 1]]) for i in range(len(self))]
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    @overload
+    def __getitem__(self, position: int) -> set[Hashable]: ...
+    @overload
+    def __getitem__(self, position: slice) -> list[set[Hashable]]: ...
+    def __getitem__(self, position: int | slice) -> set[Hashable] | list[set[Hashable]]:
+        return self._sets[position]
+
+    def __iter__(self) -> Iterator[set[Hashable]]:
+        return iter(self._sets)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Communities | list) and self._sets == list(other)
+
+    def __repr__(self) -> str:
+        return (
+            f"<Communities: {len(self):,} of {len(self.nodes):,} nodes, "
+            f"modularity {self.modularity:.4f}>"
+        )
+
+
+def largest_first(labels: Array) -> Array:
+    """Relabel from 0 by falling size; of two equal groups, the one with the lowest node leads."""
+    sizes = np.bincount(labels)
+    lowest = np.full(sizes.size, labels.size)
+    np.minimum.at(lowest, labels, np.arange(labels.size))
+    position = np.empty(sizes.size, np.int64)
+    position[np.lexsort((lowest, -sizes))] = np.arange(sizes.size)
+    return np.asarray(position[labels])

@@ -1,0 +1,67 @@
+"""Node and graph attributes on the caller's own graph."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Mapping, Sequence
+from typing import Any
+
+from nx_sigspec.network.network import Network, graph_library
+
+
+def attribute_holder(G: Any) -> Any:
+    """The NetworkX or igraph graph behind `G`."""
+    graph = G.graph if isinstance(G, Network) else G
+    if isinstance(graph, Mapping) or graph_library(graph) == "scipy":
+        raise TypeError("node attributes need one NetworkX or igraph graph to live on")
+    return graph
+
+
+def nodes_of(G: Any) -> Sequence[Hashable]:
+    graph = attribute_holder(G)
+    return list(graph) if graph_library(graph) == "networkx" else range(graph.vcount())
+
+
+def node_attribute(G: Any, name: str, nodes: Sequence[Hashable]) -> list[Any]:
+    """The attribute of each of `nodes`, with None where a node lacks it or the graph the node."""
+    graph = attribute_holder(G)
+    if graph_library(graph) == "networkx":
+        held = dict(graph.nodes(data=name))
+    else:
+        held = dict(enumerate(graph.vs[name])) if name in graph.vertex_attributes() else {}
+    return list(map(held.get, nodes))
+
+
+def graph_attribute(G: Any, name: str) -> Any:
+    """None where the graph lacks it."""
+    graph = attribute_holder(G)
+    if graph_library(graph) == "networkx":
+        return graph.graph.get(name)
+    return graph[name] if name in graph.attributes() else None
+
+
+def store_attributes(
+    G: Any,
+    nodes: Sequence[Hashable],
+    columns: Mapping[str, Sequence[Any]],
+    graph_attributes: Mapping[str, Any] | None = None,
+) -> None:
+    """Write columns, each in the order of `nodes`: all of them or, on an error, nothing."""
+    graph = attribute_holder(G)
+    for name in columns:
+        if not isinstance(name, str):
+            raise TypeError(f"an attribute name must be text, not {name!r}")
+    present = set(nodes_of(graph))
+    for node in nodes:
+        if node not in present:
+            raise ValueError(f"node {node!r} is not in the graph")
+    if graph_library(graph) == "networkx":
+        import networkx as nx
+
+        for name, column in columns.items():
+            nx.set_node_attributes(graph, dict(zip(nodes, column, strict=True)), name)
+        graph.graph.update(graph_attributes or {})
+        return
+    for name, column in columns.items():
+        graph.vs.select(list(nodes))[name] = list(column)
+    for name, value in (graph_attributes or {}).items():
+        graph[name] = value

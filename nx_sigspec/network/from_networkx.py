@@ -1,0 +1,76 @@
+"""Read NetworkX graphs and views. Every loop over edges runs inside itertools, for speed."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Iterator
+from functools import cache
+from itertools import chain, compress, repeat
+from operator import contains, methodcaller
+from typing import Any
+
+import numpy as np
+
+from nx_sigspec.network.edges import RawGraph, check_size
+
+_flatten = chain.from_iterable
+
+
+def read_networkx(G: Any) -> RawGraph:
+    nodes: list[Hashable] = list(G)
+    # The public G.adj wraps each row in a view, which makes reading several times slower.
+    rows = list(map(G._adj.__getitem__, nodes))
+    if rows and not isinstance(rows[0], dict):  # a filtered view, slow each time it is read
+        rows = [dict(row.items()) for row in rows]
+    degree = np.fromiter(map(len, rows), np.int64, len(rows))
+    check_size(len(nodes), int(degree.sum()) // (1 if G.is_directed() else 2))
+
+    neighbours: Iterable[Any] = _flatten(rows)
+    if set(map(type, nodes)) <= {int} and _are_dense(nodes):
+        target = np.fromiter(neighbours, np.int32, degree.sum())
+        numbers = np.array(nodes, np.int32)
+        if (numbers != np.arange(len(nodes))).any():
+            position = np.empty(numbers.max() + 1, np.int32)
+            position[numbers] = np.arange(len(nodes))
+            target = position[target]
+    else:
+        index = dict(zip(nodes, range(len(nodes)), strict=True))
+        target = np.fromiter(map(index.__getitem__, neighbours), np.int32, degree.sum())
+    source = np.repeat(np.arange(len(nodes), dtype=np.int32), degree)
+
+    keep = np.ones(source.size, bool) if G.is_directed() else source <= target
+    source, target = source[keep], target[keep]
+
+    def per_pair() -> Iterator[Any]:
+        return compress(_flatten(map(_values, rows)), keep.tobytes())
+
+    @cache
+    def data() -> list[Any]:
+        return list(_flatten(map(_values, per_pair())) if G.is_multigraph() else per_pair())
+
+    if G.is_multigraph():
+        copies = np.fromiter(map(len, per_pair()), np.int64, source.size)
+        source, target = np.repeat(source, copies), np.repeat(target, copies)
+
+    def values(key: Any, default: Any) -> list[Any] | None:
+        if callable(key):
+            return _call_per_edge(G, key, [nodes[u] for u in source], [nodes[v] for v in target])
+        if not isinstance(key, Hashable):
+            raise TypeError(f"expected the name of an edge attribute, not a {type(key).__name__}")
+        if not any(map(contains, data() if G.is_multigraph() else per_pair(), repeat(key))):
+            return None
+        return list(map(methodcaller("get", key, default), data()))
+
+    return RawGraph(nodes, source, target, G.is_directed(), G.is_multigraph(), values)
+
+
+_values = methodcaller("values")
+
+
+def _are_dense(numbers: list[Any]) -> bool:
+    """Whether a lookup table over these integers is small enough to replace a dict."""
+    return not numbers or (min(numbers) >= 0 and max(numbers) < min(8 * len(numbers), 2**31))
+
+
+def _call_per_edge(G: Any, function: Any, sources: list[Any], targets: list[Any]) -> list[Any]:
+    # As in NetworkX, on a multigraph the function sees all the parallel edges at once.
+    return [function(u, v, G._adj[u][v]) for u, v in zip(sources, targets, strict=True)]

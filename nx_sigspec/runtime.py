@@ -1,0 +1,165 @@
+"""What every computation runs on: compiled kernels, seeds, threads and progress."""
+
+from __future__ import annotations
+
+import os
+import random
+import sys
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterable
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+from numbers import Integral
+from typing import Any, Self, TypeAlias, TypeVar, cast
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[Any]
+Seed: TypeAlias = (
+    "int | np.integer[Any] | np.random.Generator | np.random.RandomState | random.Random | None"
+)
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+_Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
+
+SECONDS_BEFORE_BAR = 2.0
+
+
+def kernel(function: _Function) -> _Function:
+    """Compile `function` to run without the GIL, cached on disk where that can be written.
+
+    A kernel returns a scalar, one array or nothing: numba turns Ctrl-C into a SystemError when
+    it has to build a tuple of arrays.
+    """
+    options: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    try:
+        return cast("_Function", njit(cache=True, **options)(function))
+    except RuntimeError:  # no writable cache folder
+        return cast("_Function", njit(**options)(function))
+
+
+def whole_number(name: str, value: Any, minimum: int = 1) -> int:
+    """Check an integer option."""
+    if not isinstance(value, Integral) or isinstance(value, bool):
+        raise TypeError(f"{name} must be a whole number, not {value!r}")
+    if int(value) < minimum:
+        raise ValueError(f"{name} must be at least {minimum}, not {value}")
+    return int(value)
+
+
+def one_of(name: str, value: Any, choices: Iterable[str]) -> str:
+    """Check an option that names a choice."""
+    if not isinstance(value, str) or value not in choices:
+        raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}")
+    return value
+
+
+def as_seed(seed: Seed) -> int:
+    """Turn any kind of seed into a non-negative integer; None draws on system entropy."""
+    if seed is None:
+        return random.SystemRandom().getrandbits(63)
+    if isinstance(seed, Integral):
+        return int(seed) if int(seed) >= 0 else int(seed) % 2**128
+    if isinstance(seed, np.random.Generator):
+        return int(seed.integers(2**63))
+    if isinstance(seed, np.random.RandomState):
+        return int(seed.randint(2**31 - 1))
+    if hasattr(seed, "randrange"):  # random.Random and NetworkX's wrappers
+        return int(seed.randrange(0, 2**32))
+    raise TypeError(f"seed must be an integer, a random generator or None, not {seed!r}")
+
+
+def thread_count(n_jobs: int | None) -> int:
+    """None and -1 mean every core that this process may use, -2 all but one, and so on."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    if n_jobs is None:
+        n_jobs = -1
+    if isinstance(n_jobs, Integral) and int(n_jobs) < 0:
+        return max(1, (cores or 1) + 1 + int(n_jobs))
+    return whole_number("n_jobs", n_jobs)
+
+
+class Workers:
+    """The threads of one public call. A pool that outlived the call would not survive a fork."""
+
+    def __init__(self, n_jobs: int | None = None) -> None:
+        self.count = thread_count(n_jobs)
+        self._pool: ThreadPoolExecutor | None = None
+        self._stopped = False
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, error_type: type[BaseException] | None, *_: object) -> None:
+        self._stopped = True
+        if self._pool is not None:
+            self._pool.shutdown(wait=error_type is None, cancel_futures=True)
+
+    def map(self, function: Callable[[_Item], _Result], items: Iterable[_Item]) -> list[_Result]:
+        """Results in the order of `items`. Calls may nest.
+
+        The calling thread takes items too, so Ctrl-C lands between items: keep each short.
+        """
+        waiting = deque(enumerate(items))
+        results: list[Any] = [None] * len(waiting)
+
+        def work() -> None:
+            while not self._stopped:
+                try:
+                    position, item = waiting.popleft()
+                except IndexError:
+                    return
+                results[position] = function(item)
+            raise CancelledError
+
+        helpers = []
+        if self.count > 1 and len(results) > 1:
+            self._pool = pool = self._pool or ThreadPoolExecutor(self.count - 1, "sigspec")
+            helpers = [pool.submit(work) for _ in range(min(self.count, len(results)) - 1)]
+        work()
+        for helper in helpers:
+            if not helper.cancel():
+                helper.result()
+        return results
+
+
+class Progress:
+    """A bar that any thread may advance.
+
+    `show=None` draws it only for long work on a terminal or in a notebook.
+    """
+
+    def __init__(self, show: bool | None, description: str, total: float | None = None) -> None:
+        if show not in (None, True, False):
+            raise TypeError(f"progress must be True, False or None, not {show!r}")
+        watched = "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
+        self._wanted = watched if show is None else show
+        self._due = time.monotonic() + (0 if show else SECONDS_BEFORE_BAR)
+        self._options = {"desc": description, "total": total, "leave": False}
+        self._pending = 0.0
+        self._bar: Any = None
+        self._lock = threading.Lock()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._wanted = False
+            if self._bar is not None:
+                self._bar.close()
+
+    def advance(self, amount: float = 1) -> None:
+        with self._lock:
+            self._pending += amount
+            if not self._wanted or time.monotonic() < self._due:
+                return
+            if self._bar is None:
+                from tqdm import tqdm
+
+                self._bar = tqdm(initial=int(self._pending), **self._options)
+            self._bar.update(int(self._pending) - self._bar.n)
