@@ -1,0 +1,1 @@
+"""Communities from links, layers, node attributes and dissimilarities together."""

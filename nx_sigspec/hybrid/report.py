@@ -1,0 +1,130 @@
+"""`Report`: what a hybrid clustering found and decided."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from nx_sigspec.runtime import Array
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+MOST_LINES = 20
+
+
+@dataclass(repr=False, eq=False)
+class Report:
+    """What `hybrid_communities` found and decided. The costly parts are computed on first use.
+
+    Attributes
+    ----------
+    method : str
+    k : int
+        The number of communities.
+    weights : dict
+        The share of each layer, attribute and dissimilarity, by name. Shares sum to 1, and a
+        source that was left out has 0.
+    smoothing : float
+        How far attributes were averaged over the links, from 0 (not at all) towards 1.
+    eigenvalues : array
+        The smallest eigenvalues of the links' normalised Laplacian, ascending.
+    eigengap : float
+        The widest step between two of `eigenvalues`.
+    eigengap_k : int
+        How many eigenvalues lie below that step: the number of groups in the links alone.
+    core_periphery : bool
+        Whether that number is 1.
+    validity : DataFrame
+        A row for each k tried, with the columns `c_index`, `calinski_harabasz` and `hartigan`.
+    centers : list
+        The node of each community that is closest to the rest of it.
+    closeness : dict
+        Each node's closeness within its community.
+    center_closeness : dict
+        Each centre's closeness among the centres.
+    """
+
+    method: str
+    k: int
+    weights: dict[Hashable, float]
+    smoothing: float
+    _find_eigenvalues: Callable[[], Array]
+    _find_validity: Callable[[], pd.DataFrame]
+    _find_centers: Callable[[], Any]
+
+    @cached_property
+    def eigenvalues(self) -> Array:
+        return self._find_eigenvalues()
+
+    @property
+    def eigengap(self) -> float:
+        return widest_gap(self.eigenvalues)[1]
+
+    @property
+    def eigengap_k(self) -> int:
+        return widest_gap(self.eigenvalues)[0]
+
+    @property
+    def core_periphery(self) -> bool:
+        return self.eigengap_k == 1
+
+    @cached_property
+    def validity(self) -> pd.DataFrame:
+        return self._find_validity()
+
+    @cached_property
+    def _clusters(self) -> Any:
+        return self._find_centers()
+
+    @property
+    def centers(self) -> list[Hashable]:
+        return list(self._clusters.centers)
+
+    @property
+    def closeness(self) -> dict[Hashable, float]:
+        return dict(self._clusters.closeness)
+
+    @property
+    def center_closeness(self) -> dict[Hashable, float]:
+        return dict(self._clusters.center_closeness)
+
+    def __repr__(self) -> str:
+        shape = "one core and its periphery" if self.core_periphery else f"{self.eigengap_k} groups"
+        weights = sorted(self.weights.items(), key=lambda item: -item[1])
+        within, among = self._clusters.closeness, self._clusters.center_closeness
+        centers = [
+            (position, node, f"{within[node]:.3f}", f"{among[node]:.3f}")
+            for position, node in enumerate(self.centers)
+        ]
+        indices = [
+            (f"{k} (chosen)" if k == self.k else k, *(f"{value:.3f}" for value in values))
+            for k, *values in self.validity.itertuples()
+        ]
+        return "\n\n".join(
+            [
+                f"Hybrid clustering, method {self.method!r}: k = {self.k}\n"
+                f"Eigengap: {self.eigengap:.3f}; the links alone suggest {shape}\n"
+                f"Smoothing over the links: {self.smoothing:.2f}",
+                _table(("source", "weight"), [(name, f"{share:.3f}") for name, share in weights]),
+                _table(("k", *self.validity.columns), indices, len(indices)),
+                _table(("community", "center", "closeness", "among centers"), centers),
+            ]
+        )
+
+
+def widest_gap(eigenvalues: Array) -> tuple[int, float]:
+    """How many eigenvalues lie below the widest step, and its width."""
+    steps = (eigenvalues[1:] - eigenvalues[:-1]).round(9)  # so that rounding breaks no tie
+    return (int(steps.argmax()) + 1, float(steps.max())) if steps.any() else (eigenvalues.size, 0.0)
+
+
+def _table(header: tuple[str, ...], rows: list[Any], most: int = MOST_LINES) -> str:
+    cells = [header, *([str(cell) for cell in row] for row in rows[:most])]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    lines = [
+        "  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in cells
+    ]
+    return "\n".join(lines + [f"... and {len(rows) - most:,} more"] * (len(rows) > most))
