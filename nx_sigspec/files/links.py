@@ -1,0 +1,103 @@
+"""`Links`: edges as arrays, on their way from a file to a graph or straight to a `Network`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+import numpy as np
+
+from nx_sigspec.network.edges import RawGraph
+from nx_sigspec.runtime import Array
+
+# A few bytes can declare any number of nodes.
+MAX_DECLARED_NODES = 20_000_000
+
+
+def check_declared(nodes: int) -> None:
+    if nodes > MAX_DECLARED_NODES:
+        raise ValueError(f"it declares {nodes:,} nodes; the limit is {MAX_DECLARED_NODES:,}")
+
+
+@dataclass(frozen=True)
+class Links:
+    """One entry per row. Columns hold None where a row or node has no value."""
+
+    nodes: list[str]
+    source: Array  # int32 positions in `nodes`
+    target: Array
+    weight: Array
+    directed: bool
+    columns: dict[str, Sequence[Any]] = field(default_factory=dict)
+    layered: bool = False  # then columns["layer"] keeps rows between the same nodes apart
+    node_columns: dict[str, Sequence[Any]] = field(default_factory=dict)
+
+    def merged(self) -> Self:
+        """Repeated rows as one: weights add, and values that differ become a list."""
+        ends = self.source, self.target
+        first, second = ends if self.directed else (np.minimum(*ends), np.maximum(*ends))
+        pair = first.astype(np.int64) * len(self.nodes) + second
+        if np.diff(np.sort(pair)).all():
+            return self
+        if self.layered:
+            layer = np.unique(np.array(self.columns["layer"]), return_inverse=True)[1]
+            pair = np.unique(pair, return_inverse=True)[1] * (layer.max() + 1) + layer
+        # A sum of floats depends on their order, which the order of the rows must not decide.
+        equal_weights = (self.weight == self.weight[0]).all()
+        order = np.argsort(pair) if equal_weights else np.lexsort((self.weight, pair))
+        bounds = np.flatnonzero(np.diff(pair[order], prepend=-1, append=-1))
+        leaders = np.minimum.reduceat(order, bounds[:-1])
+        as_read = np.argsort(leaders)
+
+        def merge(column: Sequence[Any]) -> list[Any]:
+            values = [column[row] for row in leaders.tolist()]
+            for group in np.flatnonzero(np.diff(bounds) > 1).tolist():
+                rows = sorted(order[bounds[group] : bounds[group + 1]].tolist())
+                found = [column[row] for row in rows if column[row] is not None]
+                values[group] = found if len(set(found)) > 1 else next(iter(found), None)
+            return [values[group] for group in as_read.tolist()]
+
+        with np.errstate(over="ignore"):  # `Network` names the edge whose weight is infinite
+            weight = np.add.reduceat(self.weight[order], bounds[:-1])
+        return replace(
+            self,
+            source=self.source[leaders[as_read]],
+            target=self.target[leaders[as_read]],
+            weight=weight[as_read],
+            columns={name: merge(column) for name, column in self.columns.items()},
+        )
+
+    def to_raw(self) -> RawGraph:
+        def values(key: Any, default: Any) -> Any:
+            if key == "weight":
+                return self.weight
+            column = self.columns.get(key)
+            return column and [default if value is None else value for value in column]
+
+        return RawGraph(self.nodes, self.source, self.target, self.directed, self.layered, values)
+
+    def to_networkx(self) -> Any:
+        import networkx as nx
+
+        classes = [[nx.Graph, nx.DiGraph], [nx.MultiGraph, nx.MultiDiGraph]]
+        G = classes[self.layered][self.directed]()
+        G.add_nodes_from(self.nodes)
+        set_node_columns(G, self.nodes, self.node_columns)
+        data = [{"weight": weight} for weight in self.weight.tolist()]
+        _fill(data, self.columns)
+        ends = (map(self.nodes.__getitem__, end.tolist()) for end in (self.source, self.target))
+        G.add_edges_from(zip(*ends, data, strict=True))
+        return G
+
+
+def set_node_columns(G: Any, nodes: Sequence[Any], columns: dict[str, Sequence[Any]]) -> None:
+    if columns:
+        _fill([G.nodes[node] for node in nodes], columns)
+
+
+def _fill(records: list[dict[str, Any]], columns: dict[str, Sequence[Any]]) -> None:
+    for name, column in columns.items():
+        for record, value in zip(records, column, strict=True):
+            if value is not None:
+                record[name] = value

@@ -1,0 +1,199 @@
+"""`read_graph`: one door for every format."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from nx_sigspec.files.disk import PathLike, as_text, blaming, read_bytes, suffix_of
+from nx_sigspec.files.links import Links, set_node_columns
+from nx_sigspec.files.matrix_market import read_matrix_market
+from nx_sigspec.files.pajek import read_pajek
+from nx_sigspec.files.sheet import read_sheet
+from nx_sigspec.files.tables import TableOptions, links_from, node_table_from
+
+# How each format starts. The content decides, since .txt, .xml and .net are used for several.
+_OPENINGS = {
+    "graphml": rb"<(?s:.*?)(?<=<)graphml\b",
+    "gexf": rb"<(?s:.*?)(?<=<)gexf\b",
+    "mtx": rb"%%MatrixMarket",
+    "pajek": rb"(?:%.*\s+)*+\*(?:vertices|network)\s",
+    "gml": rb"(?:(?:#|creator\s|version\s).*\s+)*+graph\s*\[",
+    "workbook": rb"PK\x03\x04|\xd0\xcf\x11\xe0",
+}
+_SUFFIXES = {".graphml": "graphml", ".gexf": "gexf", ".gml": "gml", ".mtx": "mtx", ".net": "pajek"}
+
+
+def read_graph(
+    path: PathLike,
+    *,
+    nodes: PathLike | None = None,
+    directed: bool | None = None,
+    source: str | None = None,
+    target: str | None = None,
+    weight: str | None = "weight",
+    layer: str | None = None,
+    header: bool | None = None,
+    delimiter: str | None = None,
+    decimal: str | None = None,
+    encoding: str = "utf-8",
+    progress: bool | None = None,
+) -> Any:
+    """Read a table of links, or a GraphML, GEXF, GML, Pajek or Matrix Market file.
+
+    Ids stay text, so "007" is not "7" and "NA" is a name; a file from `write_graph` gives back
+    the nodes that it was given. Repeated rows of a table are summed into `weight`.
+
+    Parameters
+    ----------
+    path : path
+        A name that ends in ".gz" is unpacked first.
+    nodes : path, optional
+        A table with a row per node. Its other columns become node attributes.
+    directed : bool, optional
+        By default a table is undirected, and any other file is as it says.
+    source, target : str, optional
+        The columns of the two ends. Without a header they are "column1", "column2" and so on.
+    weight : str or None
+        The column or edge attribute to use as `weight`. None counts each row as 1.
+    layer : str, optional
+        The column that tells kinds of link apart; by default one called "layer". It makes the
+        graph a multigraph with the edge attribute `layer`.
+    header : bool, optional
+        Whether the table has a row of column names. Needed only where nothing tells.
+    delimiter : str, optional
+        One character; " " means any run of blanks. Found from the first lines by default.
+    decimal : {".", ","}, optional
+        Needed only where every number could be read both ways, as "1,250" can.
+    encoding : str
+        Of any file but XML, which declares its own.
+    progress : bool, optional
+        By default a bar appears only for a long table, on a terminal or in a notebook.
+
+    Returns
+    -------
+    NetworkX graph
+
+    Raises
+    ------
+    ValueError
+        For a bad or ambiguous file, with the line and the cause.
+    """
+    options = TableOptions(source, target, weight, layer, header, delimiter, decimal)
+    found = read_file(path, nodes, directed, options, encoding, progress)
+    return found.merged().to_networkx() if isinstance(found, Links) else found
+
+
+def read_file(
+    path: PathLike,
+    nodes: PathLike | None,
+    directed: bool | None,
+    options: TableOptions,
+    encoding: str,
+    progress: bool | None,
+) -> Any:
+    """`Links`, a row each, where the format is a list of links; otherwise a NetworkX graph."""
+    if directed not in (None, True, False):
+        raise TypeError(f"directed must be True, False or None, not {directed!r}")
+    with blaming(path):
+        found = _read_any(path, directed, options, encoding, progress)
+    if nodes is None:
+        return found
+    by_text = {str(node): node for node in (found.nodes if isinstance(found, Links) else found)}
+    with blaming(nodes):
+        ids, columns = _read_nodes(nodes, by_text, options, encoding)
+    if isinstance(found, Links):
+        return _with_node_table(found, ids, columns)
+    listed = [by_text.get(name, name) for name in ids]
+    found.add_nodes_from(listed)
+    set_node_columns(found, listed, columns)
+    return found
+
+
+def _read_any(
+    path: PathLike,
+    directed: bool | None,
+    options: TableOptions,
+    encoding: str,
+    progress: bool | None,
+) -> Any:
+    data = read_bytes(path)
+    opening = bytes(data[:10_000]).removeprefix(b"\xef\xbb\xbf").lstrip()
+    kinds = (kind for kind, start in _OPENINGS.items() if re.match(start, opening, re.IGNORECASE))
+    kind = next(kinds, _SUFFIXES.get(suffix_of(path)))
+    if kind == "workbook":
+        raise ValueError("this is a workbook or a zip archive; save the sheet as CSV")
+    if kind is None:
+        if re.match(rb'<[?!]|\{\s*"|\[\s*[\[{]', opening):
+            raise ValueError("this is XML or JSON, but neither GraphML nor GEXF")
+        text = as_text(data, encoding)
+        del data
+        return links_from(read_sheet(text, options.delimiter, progress), bool(directed), options)
+
+    if options != TableOptions(weight=options.weight, layer=options.layer, decimal=options.decimal):
+        raise ValueError("the options source, target, header and delimiter are for tables")
+    if kind in ("mtx", "pajek"):
+        reader = read_pajek if kind == "pajek" else read_matrix_market
+        return _adjust_links(reader(as_text(data, encoding)), directed, options)
+    from nx_sigspec.files.markup import read_markup
+
+    return _adjust_graph(read_markup(data, kind, encoding), directed, options)
+
+
+def _adjust_links(links: Links, directed: bool | None, options: TableOptions) -> Any:
+    if (directed and not links.directed) or options != TableOptions(decimal=options.decimal):
+        return _adjust_graph(links.merged().to_networkx(), directed, options)
+    return links if directed is None else replace(links, directed=directed)
+
+
+def _adjust_graph(G: Any, directed: bool | None, options: TableOptions) -> Any:
+    import networkx as nx
+
+    records = [data for *_, data in G.edges(data=True)]
+    for role, name in (("weight", options.weight), ("layer", options.layer or "layer")):
+        if name != role:
+            if name is not None and records and not any(name in data for data in records):
+                raise ValueError(f"{role}={name!r}, but no edge has that attribute")
+            for data in records:
+                data.pop(role, None)
+                if name in data:
+                    data[role] = data[name]
+    if directed is None or directed == G.is_directed():
+        return G
+    if directed:
+        return G.to_directed()
+    # NetworkX's own conversion would keep only one of two opposite arcs.
+    H = nx.MultiGraph()
+    H.graph.update(G.graph)
+    H.add_nodes_from(G.nodes(data=True))
+    H.add_edges_from(G.edges(data=True))
+    simple = nx.Graph(H)
+    return simple if simple.number_of_edges() == H.number_of_edges() else H
+
+
+def _read_nodes(
+    path: PathLike, known: Collection[str], options: TableOptions, encoding: str
+) -> tuple[list[str], dict[str, Sequence[Any]]]:
+    text = as_text(read_bytes(path), encoding)
+    sheet = read_sheet(text, None, False)
+    if sheet.delimiter == " " and suffix_of(path) in (".csv", ".tsv"):  # one column, with spaces
+        sheet = read_sheet(text, options.delimiter or ",", False)
+    return node_table_from(sheet, known, options.decimal)
+
+
+def _with_node_table(links: Links, ids: list[str], columns: dict[str, Sequence[Any]]) -> Links:
+    """The table's nodes come first, in its order."""
+    nodes = list(dict.fromkeys([*ids, *links.nodes]))
+    position = dict(zip(nodes, range(len(nodes)), strict=True))
+    moved = np.fromiter(map(position.__getitem__, links.nodes), np.int32)
+    about: dict[str, Sequence[Any]] = {
+        name: list(map(dict(zip(owners, column, strict=True)).get, nodes))
+        for owners, table in ((links.nodes, links.node_columns), (ids, columns))
+        for name, column in table.items()
+    }
+    source, target = moved[links.source], moved[links.target]
+    return replace(links, nodes=nodes, source=source, target=target, node_columns=about)
