@@ -1,0 +1,1 @@
+"""Centralities, and the shortest-path core under them."""

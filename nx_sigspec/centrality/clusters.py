@@ -1,0 +1,178 @@
+"""Closeness inside each community, the communities' centres, and closeness among the centres."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from nx_sigspec.centrality.closeness import ZERO_CLOSENESS, closeness_from_sums
+from nx_sigspec.centrality.distances import distance_sums, warn_of_infinite_lengths
+from nx_sigspec.centrality.routes import Routes, routes_of
+from nx_sigspec.centrality.sweep import Run
+from nx_sigspec.community.communities import Communities
+from nx_sigspec.network import Network, as_network
+from nx_sigspec.runtime import Array
+
+# Bounded work: sources per community times the size of the graph, but never fewer than these.
+BOUNDED_WORK = 1_000_000_000
+FEWEST_PIVOTS = 64
+COST_OF_LENGTHS = 4
+# Values this close, in proportion, differ by rounding alone.
+TIE = 1e-12
+
+
+@dataclass(frozen=True)
+class ClusterCloseness:
+    """The result of `cluster_closeness`.
+
+    Attributes
+    ----------
+    closeness : dict
+        Each node's closeness in the subgraph of its own community.
+    centers : list
+        The node of highest closeness in each community, in the communities' order.
+    center_closeness : dict
+        Each centre's closeness to the other centres, along paths in the whole graph.
+    estimated : bool
+        Whether any value comes from a sample. From `cluster_closeness`, none does.
+    """
+
+    closeness: dict[Hashable, float] = field(repr=False)
+    centers: list[Hashable]
+    center_closeness: dict[Hashable, float]
+    estimated: bool = False
+
+
+def cluster_closeness(
+    G: Any,
+    communities: Any,
+    *,
+    distance: Any = None,
+    n_jobs: int | None = None,
+    progress: bool | None = None,
+) -> ClusterCloseness:
+    """Closeness inside each community, each community's centre, and closeness among the centres.
+
+    Both follow `closeness_centrality`: incoming paths, scaled by the share that can reach the
+    node. Of nodes that tie for a centre, the one with the lowest label stands.
+
+    Parameters
+    ----------
+    G : graph
+        A NetworkX graph, an igraph.Graph, a SciPy sparse array or a Network.
+    communities : Communities, iterable of node sets, or dict from node to community
+        A partition of the nodes. A dict's communities are in order of first appearance.
+    distance : str or function, optional
+        The edge attribute that holds lengths. By default every edge has length 1.
+    n_jobs, progress
+        As in `closeness_centrality`.
+
+    Returns
+    -------
+    ClusterCloseness
+        With `.closeness`, `.centers` and `.center_closeness`.
+    """
+    network = as_network(G, weight=None, distance=distance)
+    warn_of_infinite_lengths(network, ZERO_CLOSENESS)
+    run = Run("cluster closeness", n_jobs, progress)
+    return _measure(network, _labels(network, communities), len(network), run)
+
+
+def bounded_cluster_closeness(
+    network: Network, communities: Any, *, n_jobs: int | None = None, progress: bool | None = None
+) -> ClusterCloseness:
+    """`cluster_closeness` over the network's own lengths, in time linear in its size.
+
+    A community too large for that is searched from a sample of pivots, and its most promising
+    nodes are then measured exactly. So a centre's own closeness is always exact.
+    """
+    cost = 1 if network.edges.length is None else COST_OF_LENGTHS
+    size = 1 + len(network) + 2 * network.edges.source.size
+    limit = max(BOUNDED_WORK // size, 2 * FEWEST_PIVOTS) // cost
+    run = Run("cluster closeness", n_jobs, progress)
+    return _measure(network, _labels(network, communities), limit, run)
+
+
+def _measure(network: Network, labels: Array, limit: int, run: Run) -> ClusterCloseness:
+    """No community, nor the set of centres, is searched from more than `limit` sources."""
+    edges = network.edges
+    inside = network.with_edges(edges.select(labels[edges.source] == labels[edges.target]))
+    closeness, exact = _group_closeness(routes_of(inside), labels, limit, run)
+
+    best = np.zeros(labels.max(initial=-1) + 1)
+    np.maximum.at(best, labels[exact], closeness[exact])
+    closeness = np.minimum(closeness, best[labels])  # no estimate outranks its centre
+    leading = np.flatnonzero(exact & (closeness >= best[labels] * (1 - TIE)))
+    centers = leading[np.unique(labels[leading], return_index=True)[1]]
+
+    one_group = np.full(len(network), -1)
+    one_group[centers] = 0
+    among, exact_among = _group_closeness(routes_of(network), one_group, limit, run)
+    names = list(map(network.sorted_nodes.__getitem__, centers.tolist()))
+    return ClusterCloseness(
+        network.by_node(closeness),
+        names,
+        dict(zip(names, among[centers].tolist(), strict=True)),
+        estimated=not (exact.all() and exact_among[centers].all()),
+    )
+
+
+def _group_closeness(routes: Routes, labels: Array, limit: int, run: Run) -> tuple[Array, Array]:
+    """Each node's closeness to the rest of its group, and whether that is exact.
+
+    No path may join two groups. The label -1 is no group.
+    """
+    members = labels >= 0
+    sizes = np.bincount(labels + 1)[labels + 1]
+    large = members & (sizes > limit)
+    exact = members & ~large
+    estimate = np.zeros(labels.size)
+    if large.any():
+        share = limit // 2
+        pivots = _highest(np.random.default_rng(0).random(labels.size), labels, large, share)
+        estimate = closeness_from_sums(*distance_sums(routes, large, pivots, run), share - pivots)
+        exact |= _highest(estimate, labels, large, share)
+    measured = closeness_from_sums(*distance_sums(routes, exact, members, run), sizes - 1)
+    return np.where(exact, measured, estimate), exact
+
+
+def _highest(scores: Array, labels: Array, eligible: Array, count: int) -> Array:
+    """A mask of the `count` eligible nodes that score highest in each group."""
+    nodes = np.flatnonzero(eligible)
+    nodes = nodes[np.lexsort((-scores[nodes], labels[nodes]))]
+    rank = np.arange(nodes.size) - np.searchsorted(labels[nodes], labels[nodes])
+    mask = np.zeros_like(eligible)
+    mask[nodes[rank < count]] = True
+    return mask
+
+
+def _labels(network: Network, communities: Any) -> Array:
+    """The position of each node number's community."""
+    labels = np.full(len(network), -1)
+    if isinstance(communities, Communities) and communities.nodes == network.nodes:
+        labels[network.numbers] = communities.labels
+        return labels
+    if isinstance(communities, Mapping):
+        groups: dict[Hashable, list[Hashable]] = {}
+        for node, name in communities.items():
+            groups.setdefault(name, []).append(node)
+        communities = groups.values()
+    for position, group in enumerate(communities):
+        if not isinstance(group, Iterable):
+            raise TypeError(f"community {position} must be a set of nodes, not {group!r}")
+        try:
+            numbers = np.fromiter(map(network.number_of.__getitem__, group), np.int64)
+        except KeyError as error:
+            raise ValueError(f"node {error} of community {position} is not in the graph") from None
+        if numbers.size == 0:
+            raise ValueError(f"community {position} is empty, so it has no centre")
+        if labels[numbers].max() >= 0:
+            node = network.sorted_nodes[numbers[labels[numbers].argmax()]]
+            raise ValueError(f"node {node!r} is in more than one community")
+        labels[numbers] = position
+    if labels.min(initial=0) < 0:
+        raise ValueError(f"node {network.sorted_nodes[labels.argmin()]!r} is in no community")
+    return labels

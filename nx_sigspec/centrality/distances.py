@@ -1,0 +1,62 @@
+"""Sums of shortest distances between two sets of nodes."""
+
+from __future__ import annotations
+
+import math
+import warnings
+from functools import partial
+
+import numpy as np
+
+from nx_sigspec.centrality.hops import BITS, HopScratch, Question, hop_sums
+from nx_sigspec.centrality.lanes import LANES
+from nx_sigspec.centrality.paths import LengthScratch, length_sums
+from nx_sigspec.centrality.routes import Routes
+from nx_sigspec.centrality.sweep import Run, sweep
+from nx_sigspec.network import Network
+from nx_sigspec.runtime import Array
+
+
+def distance_sums(
+    routes: Routes,
+    targets: Array,
+    origins: Array,
+    run: Run,
+    *,
+    harmonic: bool = False,
+    cutoff: float = math.inf,
+) -> tuple[Array, Array]:
+    """For each target, how many other origins reach it, and the sum of their distances.
+
+    `targets` and `origins` are masks, and the results arrays, by node number. `harmonic` sums
+    the reciprocals of the distances that are not zero.
+    """
+    n = targets.size
+    from_targets = bool(np.count_nonzero(targets) <= np.count_nonzero(origins))
+    along = routes.reversed() if from_targets else routes
+    chosen, counted = np.empty((2, n), bool)
+    chosen[routes.place], counted[routes.place] = (
+        (targets, origins) if from_targets else (origins, targets)
+    )
+    question = Question(counted, from_targets, harmonic, cutoff)
+    if routes.weighted:
+        search = partial(length_sums, along.forward, question)
+        sums = sweep(along, chosen, LANES, partial(LengthScratch.new, n, cutoff), search, run)
+    else:
+        search = partial(hop_sums, along.forward, along.backward, question)
+        sums = sweep(along, chosen, BITS, partial(HopScratch.new, n), search, run)
+    joined, total = sums.T
+    endless = routes.weighted and math.isinf(float(routes.forward.length.max()) * n)
+    if endless and not harmonic and math.isinf(cutoff):
+        # A path of infinite length still joins its ends, though the search does not follow it.
+        joined_in_hops, _ = distance_sums(routes.in_hops(), targets, origins, run)
+        return joined_in_hops, np.where(joined_in_hops > joined, math.inf, total)
+    return joined, total
+
+
+def warn_of_infinite_lengths(network: Network, consequence: str) -> None:
+    length = network.edges.length
+    if length is not None and np.isinf(length).any():
+        edge = network.edge_name(int(np.isinf(length).argmax()))
+        message = f"edge {edge} has an infinite length, {consequence}; None would hide the edge"
+        warnings.warn(message, RuntimeWarning, stacklevel=3)
