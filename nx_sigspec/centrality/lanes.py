@@ -88,15 +88,17 @@ def store(_: Any, rows: Any, row: Any, value: Any) -> Any:
 
 
 @_numba.intrinsic  # type: ignore[untyped-decorator]
-def only(_: Any, mask: Any, vector: Any) -> Any:
-    """`vector` with zero in the lanes outside `mask`."""
+def only(_: Any, mask: Any, value: Any) -> Any:
+    """`value` in the lanes of `mask`, and zero in the others."""
+    vector = _Vector(types.float64)
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        bits = builder.trunc(args[0], ir.IntType(vector.width))
-        flags = builder.bitcast(bits, ir.VectorType(ir.IntType(1), vector.width))
-        return builder.select(flags, args[1], args[1].type(None))
+        bits = builder.trunc(args[0], ir.IntType(LANES))
+        flags = builder.bitcast(bits, ir.VectorType(ir.IntType(1), LANES))
+        lanes = _operand(context, builder, args[1], value, vector)
+        return builder.select(flags, lanes, lanes.type(None))
 
-    return vector(mask, vector), emit
+    return vector(mask, value), emit
 
 
 def _binary(operation: Callable[[Any, Any, Any], Any], result: Any = None) -> Any:

@@ -10,6 +10,7 @@ from nx_sigspec.centrality.hops import Question
 from nx_sigspec.centrality.lanes import (
     LANES,
     add,
+    at_most,
     below,
     bit_counts,
     divide,
@@ -21,6 +22,7 @@ from nx_sigspec.centrality.lanes import (
     multiply,
     only,
     store,
+    subtract,
     table,
 )
 from nx_sigspec.centrality.routes import Arcs
@@ -29,6 +31,10 @@ from nx_sigspec.runtime import Array, kernel
 UNTOUCHED, IDLE = -2, -1
 # Scans per place reached, after which a search gives up sharing for a sure bound on its work.
 PATIENCE = 8
+# Just over half a unit in the last place: adding this share of a distance always changes it.
+NUDGE = 2.0**-53 * (1 + 2.0**-52)
+# Path counts start low, to use the whole range of a float. Past the top, logarithms take over.
+ONE_PATH, TOO_MANY_PATHS = 2.0**-960, 2.0**990
 
 
 class LengthScratch(NamedTuple):
@@ -49,6 +55,34 @@ class LengthScratch(NamedTuple):
         return cls(table(n, far), touched, position, heap, np.empty(n + 1), far)
 
 
+class Traffic(NamedTuple):
+    """Which paths count for betweenness."""
+
+    sent: Array  # by place: how many sources it stands for
+    received: Array  # how many targets
+    cutoff: float
+    slack: float  # lengths within this proportion of each other tie
+
+
+class CountScratch(NamedTuple):
+    """What counting paths needs beside a `LengthScratch`."""
+
+    counts: Array
+    seen: Array  # masks by place
+    ready: Array
+    queue: Array
+    steps: Array  # rows (tail, head, mask): an arc, and the lanes whose shortest paths use it
+    tight: Array  # rows (head, mask): the same arcs, once each and by tail
+    tight_rows: Array
+
+    @classmethod
+    def new(cls, n: int, arcs: Arcs) -> CountScratch:
+        seen, ready, queue = np.zeros((3, n + 1), np.uint32)
+        steps = np.empty((4 * arcs.head.size + 1, 3), np.uint32)  # only what is used takes memory
+        tight, tight_rows = (np.empty((rows, 2), np.uint32) for rows in (arcs.length.size + 1, n))
+        return cls(table(n, 0.0), seen, ready, queue, steps, tight, tight_rows)
+
+
 @kernel
 def length_sums(
     arcs: Arcs, question: Question, sources: Array, spans: Array, scratch: LengthScratch
@@ -56,10 +90,7 @@ def length_sums(
     """Records (place, pairs joined by a path, sum over them)."""
     distance, touched, position, _, _, far = scratch
     counted, per_source, harmonic, _ = question
-    capacity = 0
-    for b in range(len(spans)):
-        capacity += LANES if per_source else spans[b, 1] - spans[b, 0]
-    records = np.empty((capacity, 3))
+    records = _new_records(spans)
     sums = np.empty((2, LANES))
     recorded = 0
     for b in range(len(spans)):
@@ -80,7 +111,7 @@ def length_sums(
                 joined & below(0.0, lengths), divide(1.0, lengths) if harmonic else lengths
             )
             if per_source:
-                store(sums, 0, add(load(sums, 0), only(joined, add(only(0, terms), 1.0))))
+                store(sums, 0, add(load(sums, 0), only(joined, 1.0)))
                 store(sums, 1, add(load(sums, 1), terms))
             else:
                 records[recorded, 0] = v
@@ -102,7 +133,10 @@ def _find_distances(arcs: Arcs, batch: Array, nudge: float, scratch: LengthScrat
         u = touched[lane] = heap[lane] = batch[lane]
         distance[u, lane] = keys[lane] = 0.0
         position[u] = lane
+    scans = 0
     while size:
+        scans += 1
+        patient = scans < PATIENCE * reached
         u = heap[0]
         size -= 1
         last, key, i = heap[size], keys[size], 0
@@ -121,11 +155,16 @@ def _find_distances(arcs: Arcs, batch: Array, nudge: float, scratch: LengthScrat
         for e in range(start[u], start[u + 1]):
             v = head[e]
             offer, known = add(here, maximum(least_step, length[e])), load(distance, v)
-            if not below(offer, known):
+            better = below(offer, known)
+            if not better:
                 continue
             known = minimum(offer, known)
             store(distance, v, known)
+            if not patient:
+                known = add(known, only(~better, np.inf))
             key, i = lane_min(known), position[v]
+            if i >= 0 and keys[i] <= key:
+                continue
             if i == UNTOUCHED:
                 touched[reached] = v
                 reached += 1
@@ -139,3 +178,203 @@ def _find_distances(arcs: Arcs, batch: Array, nudge: float, scratch: LengthScrat
                 i = parent
             heap[i], keys[i], position[v] = v, key, i
     return reached
+
+
+@kernel
+def hop_dependencies(
+    arcs: Arcs,
+    traffic: Traffic,
+    sources: Array,
+    spans: Array,
+    scratch: tuple[LengthScratch, CountScratch],
+) -> Array:
+    """Records (place, share of paths that pass through it, paths that start or end at it)."""
+    start, head, _ = arcs
+    touched, front, front_masks = scratch[0].touched, scratch[0].heap, scratch[1].queue
+    seen, ready, steps = scratch[1].seen, scratch[1].ready, scratch[1].steps
+    records = _new_records(spans)
+    recorded = 0
+    for b in range(len(spans)):
+        batch = sources[b * LANES : (b + 1) * LANES]
+        size = reached = batch.size
+        for lane in range(size):
+            touched[lane] = front[lane] = batch[lane]
+            seen[batch[lane]] = front_masks[lane] = 1 << lane
+        taken, level = np.uint64(0), 1
+        while size and level <= traffic.cutoff:
+            level += 1
+            first = taken
+            if np.int64(taken) + head.size >= len(steps):
+                steps = _doubled(steps, np.int64(taken))
+            # Each loop writes first and then decides whether to keep, which needs no branch.
+            for i in range(size):
+                u, lanes = front[i], front_masks[i]
+                for e in range(start[u], start[u + 1]):
+                    v = head[e]
+                    mask = lanes & ~seen[v]
+                    steps[taken, 0], steps[taken, 1], steps[taken, 2] = u, v, mask
+                    taken += np.uint64(mask != 0)
+            size = 0
+            for step in range(first, taken):
+                v = front[size] = steps[step, 1]
+                size += ready[v] == 0
+                ready[v] |= steps[step, 2]
+            for i in range(size):
+                v = touched[reached] = front[i]
+                reached += seen[v] == 0
+                seen[v] |= ready[v]
+                front_masks[i], ready[v] = ready[v], 0
+        for v in touched[:reached]:
+            seen[v] = 0
+        _share_paths(steps[:taken], batch, reached, traffic, scratch, records[recorded:])
+        recorded += reached
+    return records[:recorded]
+
+
+@kernel
+def length_dependencies(
+    arcs: Arcs,
+    traffic: Traffic,
+    sources: Array,
+    spans: Array,
+    scratch: tuple[LengthScratch, CountScratch],
+) -> Array:
+    """The same as `hop_dependencies`, for arcs with lengths."""
+    start, head, length = arcs
+    distance, touched, position, _, _, far = scratch[0]
+    awaited, _, ready, queue, steps, tight, tight_rows = scratch[1]
+    records = _new_records(spans)
+    recorded = 0
+    for b in range(len(spans)):
+        batch = sources[b * LANES : (b + 1) * LANES]
+        reached = _find_distances(arcs, batch, NUDGE, scratch[0])
+
+        # Find the arcs on shortest paths, and how many lead into each place.
+        kept, most_steps = np.uint64(0), 0
+        for u in touched[:reached]:
+            position[u] = UNTOUCHED
+            here = load(distance, u)
+            least_step = multiply(here, NUDGE)
+            tight_rows[u, 0] = kept
+            for e in range(start[u], start[u + 1]):
+                known = load(distance, head[e])
+                offer = add(here, maximum(least_step, length[e]))
+                mask = at_most(offer, multiply(known, 1 + traffic.slack))
+                mask &= below(here, known) & below(known, far)
+                tight[kept, 0], tight[kept, 1] = head[e], mask
+                kept += np.uint64(mask != 0)
+            tight_rows[u, 1] = kept
+        for t in range(kept):
+            v, mask = tight[t, 0], tight[t, 1]
+            store(awaited, v, add(load(awaited, v), only(mask, 1.0)))
+            most_steps += bit_counts(mask)
+        while most_steps >= len(steps):
+            steps = _doubled(steps, 0)
+
+        # Order them: in each lane, a place goes on once all the arcs into it have been taken.
+        for lane in range(batch.size):
+            queue[lane], ready[batch[lane]] = batch[lane], 1 << lane
+        taken, first, last = 0, 0, batch.size
+        while first != last:
+            u = queue[first]
+            first = first + 1 if first < reached else 0
+            lanes, ready[u] = ready[u], 0
+            for t in range(tight_rows[u, 0], tight_rows[u, 1]):
+                v, mask = tight[t, 0], tight[t, 1] & lanes
+                steps[taken, 0], steps[taken, 1], steps[taken, 2] = u, v, mask
+                taken += mask != 0
+                left = subtract(load(awaited, v), only(mask, 1.0))
+                store(awaited, v, left)
+                mask &= at_most(left, 0.0)
+                queue[last] = v
+                last += (mask != 0) & (ready[v] == 0)
+                last = last if last <= reached else 0
+                ready[v] |= mask
+        _share_paths(steps[:taken], batch, reached, traffic, scratch, records[recorded:])
+        recorded += reached
+    return records[:recorded]
+
+
+@kernel
+def _share_paths(
+    steps: Array,
+    batch: Array,
+    reached: int,
+    traffic: Traffic,
+    scratch: tuple[LengthScratch, CountScratch],
+    records: Array,
+) -> None:
+    """Brandes' two passes: count paths along the steps, then hand shares back along them."""
+    per_path, touched, counts = scratch[0].distance, scratch[0].touched[:reached], scratch[1].counts
+    tally = np.zeros((2, LANES))  # what each source stands for, and how many places it reaches
+    for lane in range(batch.size):
+        counts[batch[lane], lane] = ONE_PATH
+        tally[0, lane] = traffic.sent[batch[lane]]
+    for step in range(len(steps)):
+        u, v, mask = steps[step, 0], steps[step, 1], steps[step, 2]
+        store(counts, v, add(load(counts, v), only(mask, load(counts, u))))
+    overflow = 0
+    for v in touched:
+        overflow |= below(TOO_MANY_PATHS, load(counts, v))
+        store(per_path, v, divide(traffic.received[v], load(counts, v)))
+    if overflow:
+        _share_by_logarithms(steps, touched, traffic.received, counts, per_path)
+    else:
+        for step in range(len(steps) - 1, -1, -1):
+            u, v, mask = steps[step, 0], steps[step, 1], steps[step, 2]
+            store(per_path, u, add(load(per_path, u), only(mask, load(per_path, v))))
+    for i in range(reached):
+        v = touched[i]
+        count = load(counts, v)
+        joined = below(0.0, count) & ~(1 << i if i < batch.size else 0)  # the sources come first
+        through = multiply(count, subtract(load(per_path, v), divide(traffic.received[v], count)))
+        records[i, 0] = v
+        records[i, 1] = lane_sum(only(joined, multiply(through, load(tally, 0))))
+        records[i, 2] = bit_counts(joined)
+        store(tally, 1, add(load(tally, 1), only(joined, 1.0)))
+        store(counts, v, 0.0)
+        store(per_path, v, scratch[0].far)
+    for lane in range(batch.size):
+        records[lane, 2] += tally[1, lane]
+
+
+@kernel
+def _share_by_logarithms(
+    steps: Array, touched: Array, received: Array, counts: Array, per_path: Array
+) -> None:
+    """Both passes again, for counts past the range of a float. Leaves each count at 1."""
+    for v in touched:
+        store(counts, v, -np.inf)
+        store(per_path, v, received[v])
+    for lane in range(min(LANES, touched.size)):
+        counts[touched[lane], lane] = 0
+    for step in range(len(steps)):
+        u, v = steps[step, 0], steps[step, 1]
+        for lane in range(LANES):
+            if steps[step, 2] >> lane & 1:
+                counts[v, lane] = np.logaddexp(counts[v, lane], counts[u, lane])
+    for step in range(len(steps) - 1, -1, -1):
+        u, v = steps[step, 0], steps[step, 1]
+        for lane in range(LANES):
+            if steps[step, 2] >> lane & 1:
+                per_path[u, lane] += np.exp(counts[u, lane] - counts[v, lane]) * per_path[v, lane]
+    for v in touched:
+        store(counts, v, only(at_most(0.0, load(counts, v)), 1.0))
+
+
+@kernel
+def _new_records(spans: Array) -> Array:
+    """Room for every place that the batches can reach."""
+    rows = 0
+    for b in range(len(spans)):
+        rows += spans[b, 1] - spans[b, 0]
+    return np.empty((rows, 3))
+
+
+@kernel
+def _doubled(steps: Array, used: int) -> Array:
+    larger = np.empty((2 * len(steps), 3), np.uint32)
+    for step in range(used):
+        for column in range(3):
+            larger[step, column] = steps[step, column]
+    return larger

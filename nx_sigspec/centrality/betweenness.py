@@ -1,0 +1,167 @@
+"""Betweenness centrality, exact and sampled, with NetworkX's conventions."""
+
+from __future__ import annotations
+
+import math
+import random
+from collections.abc import Hashable
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from nx_sigspec.centrality.distances import warn_of_infinite_lengths
+from nx_sigspec.centrality.lanes import LANES
+from nx_sigspec.centrality.paths import (
+    CountScratch,
+    LengthScratch,
+    Traffic,
+    hop_dependencies,
+    length_dependencies,
+)
+from nx_sigspec.centrality.routes import Routes, routes_of
+from nx_sigspec.centrality.sweep import Run, sweep
+from nx_sigspec.centrality.trees import prune
+from nx_sigspec.network import Network, as_network
+from nx_sigspec.runtime import Array, Seed, as_seed, whole_number
+
+
+def betweenness_centrality(
+    G: Any,
+    k: int | None = None,
+    *,
+    normalized: bool = True,
+    weight: Any = None,
+    endpoints: bool = False,
+    seed: Seed = 0,
+    n_jobs: int | None = None,
+    progress: bool | None = None,
+) -> dict[Hashable, float]:
+    """For each node, the share of shortest paths between other nodes that pass through it.
+
+    Parameters
+    ----------
+    G : graph
+        A NetworkX graph, an igraph.Graph, a SciPy sparse array or a Network.
+    k : int, optional
+        Estimate from this many sources, drawn at random.
+    normalized : bool
+        Divide by the number of pairs.
+    weight : str or function, optional
+        The edge attribute that holds *lengths*, as in NetworkX. They must be above zero. By
+        default every edge has length 1.
+    endpoints : bool
+        Count a path for its two ends as well.
+    seed : int, random generator or None
+        Draws the `k` sources. An integer draws the ones that NetworkX does from the same graph
+        with its nodes in sorted order.
+    n_jobs, progress
+        As in `closeness_centrality`.
+
+    Returns
+    -------
+    dict
+    """
+    network = as_network(G, weight=None, distance=weight)
+    sample = None
+    if k is not None:
+        if whole_number("k", k) > len(network):
+            raise ValueError(f"k={k}, but the graph has {len(network)} nodes")
+        rng = seed if isinstance(seed, random.Random) else random.Random(as_seed(seed))
+        sample = np.array(rng.sample(range(len(network)), int(k)))
+    warn_of_infinite_lengths(network, "so paths cross it only where there is no other way")
+    run = Run("betweenness", n_jobs, progress)
+    return network.by_node(scaled_betweenness(network, sample, normalized, endpoints, run))
+
+
+def scaled_betweenness(
+    network: Network, sample: Array | None, normalized: bool, endpoints: bool, run: Run
+) -> Array:
+    """By node number, from the sources in `sample` or else from all."""
+    refuse_zero_lengths(network)
+    n = len(network)
+    sources = np.full(n, sample is None)
+    if sample is not None:
+        sources[sample] = True
+    through, ends = path_shares(routes_of(network), sources, np.ones(n, bool), run).T
+    values = through + ends if endpoints else through
+    possible = n if endpoints else n - 1  # sources of a path that counts for a given node
+    if possible < 2:
+        return values
+    drawn = np.count_nonzero(sources) - (sources & (not endpoints))
+    scale = 1 / (possible - 1) if normalized else possible / (1 if network.directed else 2)
+    with np.errstate(all="ignore"):  # a lone source says nothing of itself: NaN, as in NetworkX
+        return np.asarray(values * (scale / drawn))
+
+
+def refuse_zero_lengths(network: Network) -> None:
+    length = network.edges.length
+    if length is not None and not length.all():
+        raise ValueError(
+            f"edge {network.edge_name(int((length == 0).argmax()))} has length 0; betweenness "
+            "needs lengths above zero, or there is no counting the shortest paths"
+        )
+
+
+def path_shares(
+    routes: Routes,
+    sources: Array,
+    targets: Array,
+    run: Run,
+    *,
+    cutoff: float = math.inf,
+    slack: float = 0.0,
+) -> Array:
+    """Two columns by node number: the shares of paths through a node, and the paths it ends.
+
+    `sources` and `targets` are masks by node number. Pairs are ordered.
+    """
+    n = sources.size
+    sent, received = np.empty((2, n))
+    sent[routes.place], received[routes.place] = sources, targets
+    routes = _with_finite_sums(routes) if math.isinf(cutoff) else routes
+    if routes.directed or not (sources.all() and targets.all() and math.isinf(cutoff)):
+        return _search(routes, Traffic(sent, received, cutoff, slack), run)
+
+    core, parent, size, others = prune(routes)
+    if core.forward.head.size and not _add_exactly(routes.forward.length):
+        # Starting from a tree's root would round otherwise than NetworkX, and break other ties.
+        return _search(routes, Traffic(sent, received, cutoff, slack), run)
+    sent = size * (np.diff(core.forward.start) > 0)
+    shares = _search(core, Traffic(sent, size, cutoff, slack), run)
+    # Every pair with an end in one of a node's branches, and the other elsewhere, crosses it.
+    same_branch = np.bincount(parent + 1, size**2, n + 1)[1:]
+    shares[:, 0] += (others**2 - (others + 1 - size) ** 2 - same_branch)[routes.place]
+    shares[:, 1] = 2 * others[routes.place]
+    return shares
+
+
+def _search(routes: Routes, traffic: Traffic, run: Run) -> Array:
+    n = routes.place.size
+
+    def new_scratch() -> tuple[LengthScratch, CountScratch]:
+        return LengthScratch.new(n, traffic.cutoff), CountScratch.new(n, routes.forward)
+
+    dependencies = length_dependencies if routes.weighted else hop_dependencies
+    search = partial(dependencies, routes.forward, traffic)
+    return sweep(routes, traffic.sent > 0, LANES, new_scratch, search, run)
+
+
+def _add_exactly(lengths: Array) -> bool:
+    """Whether all are multiples of a power of two in which their sum fits a float."""
+    unit = np.spacing(2 * lengths.sum())
+    return not (np.rint(lengths / unit) * unit != lengths).any()
+
+
+def _with_finite_sums(routes: Routes) -> Routes:
+    """Lengths rescaled so that no sum overflows, and infinity longer than any finite path."""
+    length = routes.forward.length
+    if not routes.weighted or float(length.max()) * length.size < 1e300:
+        return routes
+    finite = np.isfinite(length)
+    length = np.ldexp(length, -np.frexp(length[finite].max(initial=0))[1])
+    length[~finite] = 1 + length[finite].sum()
+    forward = routes.forward._replace(length=np.maximum(length, np.finfo(float).tiny))
+    return routes._replace(
+        forward=forward, backward=routes.backward if routes.directed else forward
+    )
