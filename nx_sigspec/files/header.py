@@ -79,7 +79,7 @@ def body_below(sheet: Sheet, row: int) -> tuple[list[str], Sheet]:
 
 def usual_width(sheet: Sheet) -> int:
     """The commonest number of cells in a row; of two as common, the earlier."""
-    return Counter(sheet.widths[:1000].tolist()).most_common(1)[0][0]
+    return int(Counter(sheet.widths[:1000].tolist()).most_common(1)[0][0])
 
 
 def split_header(
@@ -112,9 +112,7 @@ def _header_row(sheet: Sheet, header: bool | None, given: set[str]) -> int | Non
                 return row
             break
     width = max(2, usual_width(sheet.select(slice(len(top) // 2, None))))
-    row = next((row for row, cells in enumerate(top) if sum(map(bool, cells)) >= 2), None)
-    if row is None:
-        return None
+    row = next((row for row, cells in enumerate(top) if sum(map(bool, cells)) >= 2), 0)
     if len(top[row]) != width and (row + 1 < len(top) and len(top[row + 1]) == width):
         row += _looks_like_header(sheet, row + 1) is True  # under a title of several cells
     verdict = header or _looks_like_header(sheet, row)
@@ -136,7 +134,7 @@ def _has_node(sheet: Sheet, row: int) -> bool:
 def _looks_like_header(sheet: Sheet, row: int) -> bool | None:
     """None where nothing tells."""
     cells, below = sheet.row(row), sheet.select(slice(row + 1, row + 200))
-    if any(map(is_number, cells)) or not len(below) or _has_node(sheet, row):
+    if len(cells) < 2 or any(map(is_number, cells)) or not len(below) or _has_node(sheet, row):
         return False
     columns = [below.spell(below.column(position)) for position in range(len(cells))]
     if any(map(are_numbers, columns)):

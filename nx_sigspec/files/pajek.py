@@ -64,7 +64,8 @@ class _Parser:
         else:
             # Drawing options, such as "c Blue", come in pairs and may stand in the weight's place.
             weighted = len(cells) == 3 or (len(cells) > 3 and not cells[2].isalpha())
-            self._link(*map(self._vertex, cells[:2]), _number(cells[2]) if weighted else 1.0)
+            source, target = map(self._vertex, cells[:2])
+            self._link(source, target, _number(cells[2]) if weighted else 1.0)
 
     def _open(self, section: str, rest: list[str]) -> None:
         self._check_matrix_is_whole()

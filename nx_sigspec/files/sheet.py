@@ -97,7 +97,7 @@ def read_sheet(text: str, delimiter: str | None, progress: bool | None) -> Sheet
     last_comment = comments.strip().split("\n")[-1]
     sheet = Sheet(texts, codes, starts, widths, full_widths, lines, delimiter, last_comment)
     keep = widths > 0
-    for row in np.flatnonzero(widths == 1):
+    for row in np.flatnonzero(widths == 1).tolist():
         keep[row] = not re.fullmatch(_COMMENT, sheet.row(row)[0])
     return sheet if keep.all() else sheet.select(keep)
 
@@ -105,7 +105,8 @@ def read_sheet(text: str, delimiter: str | None, progress: bool | None) -> Sheet
 def split_line(line: str, delimiter: str) -> list[str]:
     """The cells of one line; none if its quotes do not fit the delimiter."""
     try:
-        return next(_reader([line.replace("\t", " ") if delimiter == BLANKS else line], delimiter))
+        line = line.replace("\t", " ").strip() if delimiter == BLANKS else line
+        return list(next(_reader([line], delimiter)))
     except csv.Error:
         return []
 

@@ -174,15 +174,15 @@ def _read_ends(
     body: Sheet, names: list[str], ends: tuple[int, int]
 ) -> tuple[list[str], Array, Array]:
     cells = np.stack([body.column(end) for end in ends])
-    body.refuse(~cells.all(axis=0), "a link needs both a source and a target")
+    body.refuse(cells.min(axis=0, initial=1) == 0, "a link needs both a source and a target")
     nodes, numbers = body.distinct(cells)
     if names[0] in nodes and names[1] in nodes and len(nodes) > 2:
         own = numbers == np.array([[nodes.index(name)] for name in names])
         if (own[0] == own[1]).all():
             body.refuse(own[0], "the header is repeated")
     if "\n" in "".join(nodes):
-        broken = np.array(["\n" in node for node in nodes])[numbers].any(axis=0)
-        body.refuse(broken, "a name runs over several lines; is a quote left open?")
+        broken = np.array(["\n" in node for node in nodes])[numbers]
+        body.refuse(broken[0] | broken[1], "a name runs over several lines; is a quote left open?")
     return nodes, numbers[0], numbers[1]
 
 

@@ -1,0 +1,52 @@
+"""The command `sigspec`."""
+
+from __future__ import annotations
+
+import gc
+import os
+import sys
+import warnings
+from collections.abc import Sequence
+from typing import Any
+
+from nx_sigspec.cli.arguments import build_parser, one_line
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run the command and return its exit status."""
+    arguments = build_parser().parse_args(argv)
+    own_process = argv is None
+    if own_process:
+        gc.set_threshold(200_000)  # imports and tables make many objects and little garbage
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("default", UserWarning)
+            warnings.showwarning = _show_warning
+            from nx_sigspec.cli import commands
+
+            getattr(commands, arguments.command)(arguments)
+        sys.stdout.flush()
+    except BrokenPipeError:  # as in `sigspec ... | head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except KeyboardInterrupt:
+        return _fail("interrupted", 130)
+    except MemoryError:
+        return _fail("out of memory")
+    except OSError as error:
+        return _fail(f"{error.filename}: {error.strerror}" if error.filename else error)
+    except (ValueError, TypeError, ImportError) as error:
+        return _fail(error)
+    finally:
+        if own_process:
+            gc.freeze()  # or the exit would wait for one last collection
+    return 0
+
+
+def _fail(problem: object, status: int = 1) -> int:
+    print(f"sigspec: error: {one_line(problem)}", file=sys.stderr)
+    return status
+
+
+def _show_warning(message: object, *_: Any, **__: Any) -> None:
+    print(f"sigspec: warning: {one_line(message)}", file=sys.stderr)

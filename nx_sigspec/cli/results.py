@@ -1,0 +1,82 @@
+"""Where a command's results go: the terminal, tables, graph files and a picture."""
+
+from __future__ import annotations
+
+import sys
+from argparse import Namespace
+from collections.abc import Callable, Mapping, Sequence
+from importlib import import_module
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from nx_sigspec.cli.arguments import one_line
+from nx_sigspec.files.disk import check_writable, replacing, suffix_of
+from nx_sigspec.files.sheet import write_sheet
+from nx_sigspec.files.write import GRAPH_SUFFIXES, TABLE_DELIMITERS, write_graph
+
+Columns: TypeAlias = Mapping[str, Sequence[Any]]
+
+PICTURE_SUFFIXES = (".png", ".svg", ".pdf", ".jpg", ".jpeg")
+
+
+class Results:
+    """Refuses, before any work, a file that could not or should not be written."""
+
+    def __init__(self, arguments: Namespace, *, graphs: bool = True) -> None:
+        self._outputs, self._picture = arguments.output, arguments.plot
+        self._quiet = arguments.quiet
+        inputs = [path for path in (*arguments.files, arguments.nodes) if path]
+        endings = (*TABLE_DELIMITERS, *(GRAPH_SUFFIXES if graphs else ()))
+        wanted = [(path, suffix_of(path), endings) for path in self._outputs if path != "-"]
+        if self._picture is not None:
+            wanted.append((self._picture, Path(self._picture).suffix.lower(), PICTURE_SUFFIXES))
+        for path, suffix, allowed in wanted:
+            if suffix not in allowed:
+                raise ValueError(f"cannot write {path}: the name must end in {', '.join(allowed)}")
+            check_writable(path)
+            if Path(path).exists() and any(map(Path(path).samefile, inputs)):
+                raise ValueError(f"cannot write {path}: it is an input; choose another name")
+        if self._picture is not None:
+            import_module("nx_sigspec.plot")  # which says how to get Matplotlib
+            import_module("matplotlib").use("agg")
+
+    def say(self, *lines: str) -> None:
+        stream = sys.stderr if "-" in self._outputs else sys.stdout
+        encoding = stream.encoding or "utf-8"
+        for line in () if self._quiet else lines:
+            print(one_line(line).encode(encoding, "backslashreplace").decode(encoding), file=stream)
+
+    def show(self, columns: Columns) -> None:
+        """A table with numbers to the right and text to the left."""
+        aligned = []
+        for name, column in columns.items():
+            cells = [name, *(f"{v:.4g}" if isinstance(v, float) else one_line(v) for v in column)]
+            numeric = all(cell.lstrip("-").replace(",", "")[:1].isdigit() for cell in cells[1:])
+            pad = str.rjust if numeric and name not in ("node", "best-linked nodes") else str.ljust
+            aligned.append([pad(cell, max(map(len, cells))) for cell in cells])
+        self.say("", *("  ".join(row).rstrip() for row in zip(*aligned, strict=True)))
+
+    def write(
+        self,
+        table: Callable[[], Columns],
+        picture: Callable[[], Any],
+        graph: Callable[[], Any] = lambda: None,
+    ) -> None:
+        """Each is built only if it is asked for."""
+        for path in self._outputs:
+            if path == "-":
+                write_sheet(sys.stdout.buffer, table(), ",")
+            elif suffix_of(path) in GRAPH_SUFFIXES:
+                write_graph(graph(), path)
+            else:
+                with replacing(path) as file:
+                    write_sheet(file, table(), TABLE_DELIMITERS[suffix_of(path)])
+        if self._picture is not None:
+            import matplotlib.pyplot as plt
+
+            figure = picture()
+            with replacing(self._picture) as file:
+                figure.savefig(file, format=suffix_of(self._picture)[1:])
+            plt.close(figure)
+        if written := [path for path in (*self._outputs, self._picture) if path not in ("-", None)]:
+            self.say("", f"Wrote {', '.join(written)}")

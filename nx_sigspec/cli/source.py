@@ -1,0 +1,96 @@
+"""The network that a command works on."""
+
+from __future__ import annotations
+
+from argparse import Namespace
+from collections.abc import Hashable, Sequence
+from functools import cached_property
+from typing import Any
+
+from nx_sigspec.files.links import Links
+from nx_sigspec.files.read import read_file
+from nx_sigspec.files.tables import TableOptions
+from nx_sigspec.network import Network
+
+
+class Source:
+    """A file as a `Network` or a NetworkX graph. A table needs no graph on its way to arrays."""
+
+    def __init__(self, path: str, arguments: Namespace) -> None:
+        self.path = path
+        options = TableOptions(**{name: vars(arguments)[name] for name in vars(TableOptions())})
+        self._found = read_file(
+            path,
+            arguments.nodes,
+            arguments.directed,
+            options,
+            arguments.encoding,
+            arguments.progress,
+        )
+        self._links = self._found.merged() if isinstance(self._found, Links) else None
+        self.nodes: Sequence[Hashable] = self._links.nodes if self._links else list(self._found)
+
+    @cached_property
+    def graph(self) -> Any:
+        return self._links.to_networkx() if self._links else self._found
+
+    @cached_property
+    def network(self) -> Network:
+        if self._links:
+            return Network.from_raw(None, self._links.to_raw(), "weight")
+        return Network(self.graph)
+
+    def with_lengths(self, distance: str) -> Network:
+        """Of repeated rows the shortest stands, so they are not summed."""
+        if self._links:
+            return Network.from_raw(None, self._found.to_raw(), None, distance)
+        return Network(self.graph, weight=None, distance=distance)
+
+    @cached_property
+    def layers(self) -> list[Hashable]:
+        if self._links:
+            names = self._links.columns.get("layer", ())
+        else:
+            names = [name for *_, name in self.graph.edges(data="layer")]
+        return [name for name in dict.fromkeys(names) if name is not None]
+
+    @cached_property
+    def columns(self) -> dict[str, Sequence[Any]]:
+        """The node attributes, in the order of `nodes`."""
+        if self._links:
+            return self._links.node_columns
+        records = list(self.graph.nodes.values())
+        names = dict.fromkeys(name for record in records for name in record)
+        return {name: [record.get(name) for record in records] for name in names}
+
+    def by_node(self, option: str, name: str) -> dict[Hashable, Any]:
+        """The values of one attribute, without its gaps."""
+        if name not in self.columns:
+            held = ", ".join(map(repr, self.columns)) or "none; give a table with --nodes"
+            raise ValueError(f"{option} {name}: the nodes' attributes are {held}")
+        pairs = zip(self.nodes, self.columns[name], strict=True)
+        return {node: value for node, value in pairs if value is not None}
+
+    @cached_property
+    def names(self) -> dict[Hashable, Any]:
+        """Where ids are mere numbers, files hold a name or label that tells nodes apart."""
+        for column in ("name", "Name", "label", "Label"):
+            if column in self.columns:
+                names = {node: str(name) for node, name in self.by_node("", column).items()}
+                if len(set(names.values())) > 0.9 * len(self.nodes):
+                    return names if any(map(str.__ne__, map(str, names), names.values())) else {}
+        return {}
+
+    def describe(self) -> str:
+        network = self.network
+        facts = [
+            f"{len(network):,} nodes",
+            f"{network.edges.source.size:,} edges",
+            "directed" if network.directed else "undirected",
+            "unweighted" if network.edges.weight is None else "weighted",
+        ]
+        if len(self.layers) > 1:
+            facts.append(f"{len(self.layers):,} layers")
+        if self._links and (repeats := self._found.source.size - self._links.source.size):
+            facts.append(f"{repeats:,} repeated rows summed")
+        return f"{self.path}: {', '.join(facts)}"

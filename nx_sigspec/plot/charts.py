@@ -1,0 +1,233 @@
+"""Charts of spectra, centralities, the comparison of methods and the hybrid report."""
+
+from __future__ import annotations
+
+import heapq
+from collections.abc import Hashable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+from scipy.sparse import csr_array
+
+from nx_sigspec.community.communities import Communities
+from nx_sigspec.plot.style import ACCENT, LITERAL, MUTED, Names, caption, new_figure
+from nx_sigspec.runtime import Array, whole_number
+
+if TYPE_CHECKING:
+    from nx_sigspec.hybrid.report import Report
+    from nx_sigspec.spectra.spectrum import Spectrum
+
+MOST_CELLS = 300  # along each side of a spectrum
+MOST_NAMED_ROWS = 80
+MOST_BARS = 15
+
+
+def spectrum(spectrum: Spectrum | Communities, *, names: Names = None) -> Figure:
+    """Draw a row per node and a column per channel, with nodes sorted by their strongest channel.
+
+    Where there are too many to see, a cell shows the root mean square of a block of them, with
+    the sign of its sum.
+
+    Parameters
+    ----------
+    spectrum : Spectrum, or Communities for their soft membership
+    names : mapping, optional
+        What to call nodes, if not by themselves.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+    """
+    if isinstance(spectrum, Communities):
+        spectrum = spectrum.spectrum
+    n, dim = len(spectrum.nodes), spectrum.dim
+    sides = {"out": spectrum.out_vectors, "in": spectrum.in_vectors}
+    sides = sides if spectrum.directed else {"": spectrum.vectors}
+    figure = new_figure(
+        4 + 4 * len(sides), np.clip(2 + 0.13 * n, 4, 11) if n <= MOST_NAMED_ROWS else 7
+    )
+    figure.suptitle(f"{spectrum.model.capitalize()} spectrum: {n:,} nodes, {dim:,} channels")
+    if not (n and dim):
+        return figure
+
+    vectors = csr_array(spectrum.vectors, dtype=float)
+    strongest = np.asarray(abs(vectors).argmax(axis=1)).ravel()
+    order = np.lexsort((-vectors[np.arange(n), strongest], strongest))
+    images = [_blocks(csr_array(side, dtype=float)[order]) for side in sides.values()]
+    filled = np.abs(np.concatenate([image[image != 0] for image in images]))
+    # In a large spectrum a few hubs would leave the rest blank.
+    top = np.quantile(filled, 1 if n <= MOST_CELLS else 0.98) if filled.size else 1
+    signed = any((image < 0).any() for image in images)
+    scale = {"cmap": "RdBu" if signed else "Blues", "vmin": -top * signed, "vmax": top}
+    axes = figure.subplots(1, len(sides), sharey=True, squeeze=False)[0]
+    for ax, side, image in zip(axes, sides, images, strict=True):
+        extent = (-0.5, dim - 0.5, n - 0.5, -0.5)
+        drawn = ax.imshow(image, aspect="auto", interpolation="nearest", extent=extent, **scale)
+        ax.set(title=side, xlabel="channel")
+        ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    if n <= MOST_NAMED_ROWS:
+        rows = [caption(spectrum.nodes[row], names) for row in order.tolist()]
+        axes[0].set_yticks(range(n), rows, fontsize=7, **LITERAL)
+    else:
+        axes[0].set_ylabel("nodes, by strongest channel")
+    label = "strength" if max(n, dim) <= MOST_CELLS else "strength (root mean square of a block)"
+    figure.colorbar(drawn, ax=axes, label=label, shrink=0.6)
+    return figure
+
+
+def _blocks(vectors: Any) -> Array:
+    entries = vectors.tocoo()
+    shape = [min(size, MOST_CELLS) for size in vectors.shape]
+    rows, columns = (
+        np.arange(size) * cells // size for size, cells in zip(vectors.shape, shape, strict=True)
+    )
+    cell = rows[entries.row] * shape[1] + columns[entries.col]
+    sums, squares = (
+        np.bincount(cell, values, shape[0] * shape[1]).reshape(shape)
+        for values in (entries.data, entries.data**2)
+    )
+    area = np.outer(np.bincount(rows), np.bincount(columns))
+    return np.asarray(np.copysign(np.sqrt(squares / area), sums))
+
+
+def centrality(
+    values: Mapping[Hashable, float],
+    *,
+    top: int = 20,
+    names: Names = None,
+    title: str = "centrality",
+) -> Figure:
+    """Draw the most central nodes, beside the distribution over all nodes.
+
+    Parameters
+    ----------
+    values : mapping from nodes to numbers
+    top : int
+        How many nodes get a bar.
+    names : mapping, optional
+        What to call nodes, if not by themselves.
+    title : str
+        The name of the measure.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+    """
+    leaders = heapq.nlargest(whole_number("top", top), values, key=values.__getitem__)
+    figure = new_figure(10, max(3.5, 1.2 + 0.22 * len(leaders)))
+    bars, spread = figure.subplots(1, 2)
+    _bars(bars, [caption(node, names) for node in leaders], [values[node] for node in leaders])
+    bars.set_title("The most central nodes")
+    ranked = np.sort(np.fromiter(values.values(), float))[::-1]
+    spread.plot(np.arange(1, ranked.size + 1), ranked, color=ACCENT)
+    spread.set(title=f"All {len(values):,} nodes", xlabel="rank")
+    spread.set_xscale("log" if ranked.size > 300 else "linear")
+    spread.spines[["top", "right"]].set_visible(False)
+    bars.set_xlabel(title, **LITERAL)
+    spread.set_ylabel(title, **LITERAL)
+    return figure
+
+
+def comparison(table: Any) -> Figure:
+    """Draw each method's modularity and time.
+
+    Parameters
+    ----------
+    table : DataFrame
+        From `compare_methods`. With a column `network`, each network gets a row of charts.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+    """
+    parts = list(table.groupby("network", sort=False)) if "network" in table else [("", table)]
+    figure = new_figure(10, 1.0 * len(parts) + 0.3 * len(table) + 0.3)
+    rows = figure.subplots(len(parts), 2, squeeze=False)
+    for (network, part), (quality, time) in zip(parts, rows, strict=True):
+        methods = [caption(method, longest=40) for method in part["method"]]
+        colors = [ACCENT if "sigspec" in method else MUTED for method in methods]
+        places = range(len(part))
+        # Dots, because the differences that matter would vanish on bars from zero.
+        quality.scatter(part["modularity"], places, c=colors, s=50, zorder=2)
+        for place, value in enumerate(part["modularity"]):
+            shift = {"xytext": (7, 0), "textcoords": "offset points", "va": "center"}
+            quality.annotate(f"{value:.4f}", (value, place), fontsize=8, **shift)
+        quality.margins(x=0.2)
+        quality.ticklabel_format(axis="x", useOffset=False)
+        quality.locator_params(axis="x", nbins=5)
+        quality.set_xlabel("modularity (higher is better)")
+        quality.set_title(caption(network, longest=60), loc="left", **LITERAL)
+        _name_rows(quality, methods)
+        _bars(time, [""] * len(part), list(part["seconds"]), colors)
+        time.set_xlabel("seconds (lower is better)")
+    return figure
+
+
+def hybrid_report(report: Report | Communities, *, names: Names = None) -> Figure:
+    """Draw the weight of each source, the eigengap, the centres and the validity indices.
+
+    Parameters
+    ----------
+    report : the result of `hybrid_communities`, or its `.report`
+    names : mapping, optional
+        What to call nodes, if not by themselves.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+    """
+    found = report.report if isinstance(report, Communities) else report
+    if found is None:
+        raise ValueError("only the result of hybrid_communities has a report")
+    figure = new_figure(12, 7.5)
+    figure.suptitle(f"Hybrid clustering, method {found.method}: k = {found.k}")
+    upper, lower = map(figure.add_subfigure, figure.add_gridspec(2, 1))
+    sources, gap, centers = upper.subplots(1, 3)
+
+    weights = heapq.nlargest(MOST_BARS, found.weights.items(), key=lambda item: item[1])
+    _bars(sources, [caption(name) for name, _ in weights], [share for _, share in weights])
+    sources.set_title("Weight of each source" + _part(len(found.weights)))
+
+    gap.plot(np.arange(1, found.eigenvalues.size + 1), found.eigenvalues, "o", color=ACCENT, ms=4)
+    gap.axvspan(found.eigengap_k, found.eigengap_k + 1, color=MUTED, alpha=0.4, lw=0)
+    gap.set(title=f"Eigengap {found.eigengap:.3f}, after {found.eigengap_k}", xlabel="eigenvalue")
+
+    nodes, closeness = found.centers, found.closeness
+    rows = [f"{place}: {caption(node, names)}" for place, node in enumerate(nodes[:MOST_BARS])]
+    _bars(centers, rows, [closeness[node] for node in nodes[:MOST_BARS]])
+    centers.set(title="Centres" + _part(len(nodes)), xlabel="closeness in the community")
+
+    titles = {
+        "c_index": "C index (lower is better)",
+        "calinski_harabasz": "Calinski-Harabasz (higher is better)",
+        "hartigan": "Hartigan (look for the drop)",
+    }
+    indices = lower.subplots(1, 3)
+    for ax, (column, title) in zip(indices, titles.items(), strict=True):
+        ax.plot(found.validity.index, found.validity[column], "o-", color=ACCENT, ms=4)
+        ax.axvline(found.k, color=MUTED, linestyle="--", zorder=0)
+        ax.set(title=title, xlabel="k")
+    for ax in (gap, *indices):
+        ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+        ax.spines[["top", "right"]].set_visible(False)
+    return figure
+
+
+def _part(total: int) -> str:
+    return f" ({MOST_BARS} of {total:,})" if total > MOST_BARS else ""
+
+
+def _bars(ax: Axes, rows: list[str], values: Sequence[float], colors: Any = ACCENT) -> None:
+    ax.bar_label(ax.barh(range(len(rows)), values, color=colors), fmt="%.3g", padding=3, size=8)
+    ax.margins(x=0.15)
+    ax.locator_params(axis="x", nbins=5)
+    _name_rows(ax, rows)
+
+
+def _name_rows(ax: Axes, rows: list[str]) -> None:
+    ax.set_yticks(range(len(rows)), rows, fontsize=9, **LITERAL)
+    ax.set_ylim(len(rows) - 0.4, -0.6)
+    ax.spines[["top", "right"]].set_visible(False)

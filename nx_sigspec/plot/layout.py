@@ -1,0 +1,102 @@
+"""Where nodes go: a disc per community, evenly filled, so that no two nodes overlap.
+
+The unit of length is about the distance between neighbouring nodes.
+"""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from nx_sigspec.runtime import Array
+
+PACKED_DISCS = 150  # the largest; the rest go in rings around them
+GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
+
+
+class Layout(NamedTuple):
+    """Places are complex numbers."""
+
+    nodes: Array
+    centers: Array
+    radii: Array
+    between: Any  # the weight between each two communities, as a sparse array
+
+
+def lay_out(links: Any, labels: Array) -> Layout:
+    """`links` is symmetric, and `labels` counts from 0 by falling size."""
+    sizes = np.bincount(labels)
+    member = csr_array((np.ones(labels.size), labels, np.arange(labels.size + 1)))
+    between = (member.T @ links @ member).tocsr()
+    radii = 0.55 * np.sqrt(sizes) + 0.3
+    room = radii * 1.12 + 0.1
+    centers = _pack(room[:PACKED_DISCS], between[:PACKED_DISCS, :PACKED_DISCS].toarray())
+    centers = np.concatenate(
+        [centers, _rings(room, (np.abs(centers) + room[: centers.size]).max())]
+    )
+    return Layout(_fill(links, labels, centers), centers, radii, between)
+
+
+def _pack(radii: Array, between: Array) -> Array:
+    """Put each disc against an earlier one, as near as it can be to those it is linked to."""
+    centers = np.zeros(radii.size, complex)
+    around = np.exp(2j * np.pi * np.arange(24) / 24)
+    for disc in range(1, radii.size):
+        reach = radii[:disc] + radii[disc]
+        spots = (centers[:disc, None] + reach[:, None] * around).ravel()
+        distance = np.abs(spots[:, None] - centers[:disc])
+        free = (distance > reach * 0.999).all(axis=1)
+        pull = between[disc, :disc] / (between[disc, :disc].sum() or 1)
+        middle = np.average(centers[:disc], weights=radii[:disc] ** 2)
+        cost = (distance[free] * pull).sum(axis=1) + 1.2 * np.abs(spots[free] - middle)
+        centers[disc] = spots[free][cost.argmin()]
+    return np.asarray(centers - np.average(centers, weights=radii**2))
+
+
+def _rings(radii: Array, inner: float) -> Array:
+    rings, done = [np.zeros(0, complex)], PACKED_DISCS
+    while done < radii.size:
+        middle = inner + radii[done]
+        angles = 2 * np.arcsin(radii[done:] / middle)
+        ends = np.cumsum(angles)
+        fit = int(np.searchsorted(ends, 2 * np.pi))
+        turns = (ends - angles / 2)[:fit] * 2 * np.pi / ends[fit - 1]
+        rings.append(middle * np.exp(1j * turns))
+        inner, done = middle + radii[done], done + fit
+    return np.concatenate(rings)
+
+
+def _fill(links: Any, labels: Array, centers: Array) -> Array:
+    """Move nodes towards their neighbours and deal them out to the disc's seats, in turns."""
+    sizes = np.bincount(labels)
+    disc = np.sort(labels)
+    rank = np.arange(labels.size) - (np.cumsum(sizes) - sizes)[disc]
+    seats = 0.55 * np.sqrt(rank + 0.5) * np.exp(1j * GOLDEN_ANGLE * rank) * (sizes[disc] > 1)
+    # Nodes and seats are matched in the same order: by strips from the left, then upwards.
+    strip = np.arange(labels.size) - rank % np.ceil(np.sqrt(sizes[disc]))
+
+    def reading_order(places: Array, group: Array) -> Array:
+        squeeze = 0.4 / (np.abs(places).max() or 1)
+        order = np.argsort(group + squeeze * places.real, kind="stable")
+        return order[np.argsort(strip + squeeze * places.imag[order], kind="stable")]
+
+    seats = seats[reading_order(seats, disc)]
+    edges = links.tocoo()
+    inside = labels[edges.row] == labels[edges.col]
+    within = csr_array((edges.data * inside, (edges.row, edges.col)), shape=links.shape)
+    heading = centers[labels[edges.col]] - centers[labels[edges.row]]
+    outward = np.zeros(labels.size, complex)
+    np.add.at(outward, edges.row, edges.data * np.exp(1j * np.angle(heading)) * ~inside)
+    outward *= 0.5 * np.sqrt(sizes[labels])
+    strength = np.maximum(links.sum(axis=1), 1e-300)
+
+    places = np.zeros(labels.size, complex)
+    places[np.argsort(labels, kind="stable")] = seats
+    for turn in range(int(np.clip(2_000_000 // labels.size, 4, 40))):
+        for _ in range(3):
+            places = 0.5 * places + 0.5 * (within @ places + outward) / strength
+        spin = np.exp(1j * GOLDEN_ANGLE * turn)  # so that the strips leave no trace
+        places[reading_order(places / spin, labels)] = seats * spin
+    return np.asarray(places + centers[labels])
