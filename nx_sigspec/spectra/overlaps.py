@@ -78,6 +78,9 @@ def _sparse_blocks(out: Any, into: Any, threshold: float) -> Iterator[Pairs]:
         csr_array((v.data, used.searchsorted(v.indices), v.indptr), shape=(v.shape[0], used.size))
         for v in (out, into)
     )
+    if out.nnz > 0.1 * math.prod(out.shape):  # the same pairs would meet in channel after channel
+        yield from _dense_blocks(out.toarray(), into.toarray(), threshold)
+        return
     holders = into.T.tocsr()
     work = np.cumsum(abs(out).sign() @ np.diff(holders.indptr)) // BLOCK
     for start, stop in pairwise([0, *np.flatnonzero(np.diff(work)) + 1, work.size]):

@@ -1,0 +1,72 @@
+"""The random binary signal spectrum model."""
+
+from __future__ import annotations
+
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from nx_sigspec.runtime import Seed, as_seed, whole_number
+from nx_sigspec.spectra.overlaps import MAX_EDGES
+from nx_sigspec.spectra.spectrum import Spectrum
+from nx_sigspec.spectra.stored import check_name
+
+MAX_NODES = 100_000_000
+MAX_CHANNELS = 10_000_000_000
+MAX_SIGNALS = 200_000_000
+
+
+def random_spectrum_graph(
+    n: int, dim: int, p: float, *, seed: Seed = 0, spectrum_attr: str | None = "spectrum"
+) -> Any:
+    """A random graph that links the nodes which share a channel.
+
+    Parameters
+    ----------
+    n : int
+        The number of nodes.
+    dim : int
+        The number of channels.
+    p : float
+        The probability that a node holds a channel.
+    seed : int, random generator or None
+    spectrum_attr : str or None
+        The name under which the nodes keep their spectra, for `Spectrum.load`.
+
+    Returns
+    -------
+    networkx.Graph
+    """
+    if spectrum_attr is not None:
+        check_name(spectrum_attr)
+    spectrum = random_spectrum(n, dim, p, seed)
+    G = spectrum.to_graph()
+    if spectrum_attr is not None:
+        spectrum.store(G, spectrum_attr)
+    return G
+
+
+def random_spectrum(n: int, dim: int, p: Any, seed: Seed) -> Spectrum:
+    from scipy.sparse import csr_array
+
+    n, dim = whole_number("n", n, 0), whole_number("dim", dim)
+    if not isinstance(p, Real):
+        raise TypeError(f"p must be a number, not {p!r}")
+    if p < 0 or not p <= 1:
+        raise ValueError(f"p must be a probability from 0 to 1, not {p}")
+    p = float(p)
+    _check_size(n, MAX_NODES, "nodes")
+    _check_size(dim, MAX_CHANNELS, "channels")
+    _check_size(round(n * (n - 1) / 2 * (1 - (1 - p * p) ** dim)), MAX_EDGES, "expected edges")
+    _check_size(round(n * dim * p), MAX_SIGNALS, "expected signals (n * dim * p)")
+    # Draw how many entries are 1 and then which, so that the zeros cost nothing.
+    rng = np.random.default_rng(as_seed(seed))
+    held = rng.choice(n * dim, rng.binomial(n * dim, p), replace=False, shuffle=False)
+    vectors = csr_array((np.ones(held.size, np.int64), np.divmod(held, dim)), shape=(n, dim))
+    return Spectrum(range(n), vectors, model="binary", threshold=1, optimal=False)
+
+
+def _check_size(count: int, limit: int, kind: str) -> None:
+    if count > limit:
+        raise ValueError(f"the graph would have {count:,} {kind}; the limit is {limit:,}")
