@@ -8,10 +8,13 @@ from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
 
+from nx_sigspec.community.objective import engine_problem
 from nx_sigspec.community.quality import Quality
+from nx_sigspec.engine.levels import finer_levels
+from nx_sigspec.engine.soft import soft_spectrum
 from nx_sigspec.network import Network
 from nx_sigspec.network.attributes import store_attributes
-from nx_sigspec.runtime import Array
+from nx_sigspec.runtime import Array, Seed, as_seed
 
 if TYPE_CHECKING:
     from nx_sigspec.spectra.spectrum import Spectrum
@@ -65,8 +68,13 @@ class Communities(Sequence[set[Hashable]]):
         """Soft membership: a channel per position. A node's squared strengths sum to 1."""
         from nx_sigspec.spectra.spectrum import Spectrum
 
-        vectors = self._quality.soft_spectrum(self._by_number)
+        vectors = soft_spectrum(*engine_problem(self._quality), self._by_number)
         return Spectrum(self.nodes, vectors[self._network.numbers], model="community")
+
+    def levels(self, seed: Seed = 0) -> list[Communities]:
+        """The merge steps that lead to this partition, from fine to coarse; it is the last."""
+        steps = finer_levels(*engine_problem(self._quality), self._by_number, as_seed(seed))
+        return [*(Communities(self._network, step, quality=self._quality) for step in steps), self]
 
     def to_frame(self) -> Any:
         """A DataFrame with the columns `node` and `community`, in the graph's order."""

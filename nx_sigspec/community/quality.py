@@ -4,80 +4,83 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from nx_sigspec.network import Network
+from nx_sigspec.network import Edges, Network
 from nx_sigspec.runtime import Array
 
 
-class _Part(NamedTuple):
-    """The edges of one sign in one layer, scaled to a total weight of 1."""
+class Part(NamedTuple):
+    """The edges of one sign in one layer, with weights scaled into (0, 1]."""
 
-    source: Array
-    target: Array
-    weight: Array | None  # None means all equal
+    edges: Edges
     directed: bool
-    share: float  # in the objective; negative for negative edges
-
-    def sum_by(self, ends: Array, size: int) -> Array:
-        sums = np.bincount(ends, self.weight, size)
-        return sums / self.source.size if self.weight is None else sums
+    total: float  # of the scaled weights
+    share: float  # in modularity; negative for negative edges
+    unscaled: float  # turns a scaled weight back into the caller's, times the layer's share
 
 
 class Quality:
-    """Modularity as a weighted mean over layers, each normalised by its own total weight.
+    """A weighted mean over layers of modularity, or of the constant Potts model (CPM).
 
-    A layer with negative edges scores (W+ Q+ - W- Q-) / (W+ + W-).
+    Modularity normalises each layer by its own total weight. A layer with negative edges scores
+    (W+ Q+ - W- Q-) / (W+ + W-).
     """
 
-    def __init__(self, layers: Sequence[tuple[Network, float]], resolution: float = 1.0) -> None:
+    def __init__(
+        self,
+        layers: Sequence[tuple[Network, float]],
+        resolution: float = 1.0,
+        objective: str = "modularity",
+    ) -> None:
         self.layers = layers
         self.resolution = resolution
+        self.objective = objective
         self.n = len(layers[0][0])
 
     @cached_property
-    def _parts(self) -> list[_Part]:
-        signs = [(_split_signs(network), share) for network, share in self.layers]
-        total = sum(share for parts, share in signs if parts)
+    def parts(self) -> list[Part]:
+        top = max(share for _, share in self.layers)
+        layers = [(_split_signs(network), share / top) for network, share in self.layers if share]
+        total = sum(share for parts, share in layers if parts)
         return [
-            part._replace(share=part.share * share / total)
-            for parts, share in signs
+            part._replace(share=part.share * share / total, unscaled=part.unscaled * share / total)
+            for parts, share in layers
             for part in parts
-            if share > 0
         ]
 
     def modularity(self, labels: Array) -> float:
-        score = 0.0
-        for part in self._parts:
-            tail, head = labels[part.source], labels[part.target]
+        """CPM's resolution means something else, so beside CPM this uses resolution 1."""
+        resolution = self.resolution if self.objective == "modularity" else 1.0
+        score, count = 0.0, int(labels.max(initial=0)) + 1
+        for part in self.parts:
+            source, target, weight, _ = part.edges
+            tail, head = labels.take(source), labels.take(target)
             inside = tail == head
-            internal = inside.mean() if part.weight is None else part.weight[inside].sum()
-            outgoing, incoming = part.sum_by(tail, self.n), part.sum_by(head, self.n)
+            internal = np.count_nonzero(inside) if weight is None else (weight * inside).sum()
+            outgoing, incoming = (
+                np.bincount(end, weight, count) / part.total for end in (tail, head)
+            )
             if not part.directed:
                 outgoing = incoming = (outgoing + incoming) / 2
-            score += part.share * (internal - self.resolution * (outgoing * incoming).sum())
+            score += part.share * (internal / part.total - resolution * (outgoing * incoming).sum())
         return float(score)
 
-    def soft_spectrum(self, labels: Array) -> Any:
-        from scipy.sparse import csr_array
 
-        return csr_array((np.ones(self.n), labels, np.arange(self.n + 1)))
-
-
-def _split_signs(network: Network) -> list[_Part]:
-    source, target, weight, _ = network.edges
-    if weight is None:
-        return [_Part(source, target, None, network.directed, 1.0)] if source.size else []
-    if not weight.any():
-        return []
-    weight = weight / np.abs(weight).max()  # so that no sum overflows
-    total = np.abs(weight).sum()
+def _split_signs(network: Network) -> list[Part]:
+    edges, directed = network.edges._replace(length=None), network.directed
+    if edges.weight is None:
+        return [Part(edges, directed, edges.source.size, 1.0, 1.0)] if edges.source.size else []
+    largest = float(np.abs(edges.weight).max(initial=0))
     parts = []
-    for keep in (weight > 0, weight < 0):
-        if keep.any():
-            own = weight[keep].sum()
-            ends = source[keep], target[keep]
-            parts.append(_Part(*ends, weight[keep] / own, network.directed, own / total))
-    return parts
+    for sign, keep in ((1, edges.weight > 0), (-1, edges.weight < 0)):
+        own = edges if keep.all() else edges.select(keep)
+        assert own.weight is not None
+        weight = own.weight / (sign * largest or 1)  # so that no sum overflows
+        total = float(np.sort(weight).sum())  # sorted, or the edges' order would show in it
+        if total:
+            parts.append(Part(own._replace(weight=weight), directed, total, sign, sign * largest))
+    both = sum(part.total for part in parts)
+    return [part._replace(share=part.share * part.total / both) for part in parts]

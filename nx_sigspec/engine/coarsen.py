@@ -1,0 +1,173 @@
+"""From one level to a smaller one: find groups of nodes, and make each a node."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from nx_sigspec.engine.compiled import kernel, step
+from nx_sigspec.engine.problem import (
+    UNTOUCHED,
+    Index,
+    Level,
+    Offset,
+    add_mass,
+    label_bound,
+    penalty,
+    sum_communities,
+    untouched,
+)
+from nx_sigspec.runtime import Array
+
+NO_LABEL = Index(2**32 - 1)
+
+
+@kernel
+def compact(labels: Array) -> int:
+    """Renumber the labels from 0 in the order of their first use, and count them."""
+    renamed = np.empty(label_bound(labels), Index)
+    for c in range(renamed.size):
+        renamed[c] = NO_LABEL
+    count = Index(0)
+    for i in range(labels.size):
+        label = min(renamed[labels[i]], count)
+        renamed[labels[i]] = label
+        labels[i] = label
+        count = Index(count + Index(label == count))
+    return int(np.int64(count))
+
+
+@kernel
+def refine(level: Level, sign: Array, labels: Array, order: Array, lo: int, parts: Array) -> None:
+    """Grow connected parts inside each community, among the nodes from `lo` that `order` holds."""
+    indptr, indices, weights, mass, _ = level
+    n = order.size
+    totals, links = np.empty((n, sign.size)), np.empty(n + 1)
+    alone, found = np.empty(n, np.bool_), np.empty(n + 2, Index)
+    member = np.empty((n + 1, 2), Index)  # community and part; the last row is any outsider
+    for i in range(n):
+        member[i, 0], member[i, 1] = labels[lo + i], i
+        links[i], alone[i] = UNTOUCHED, True
+        for t in range(sign.size):
+            totals[i, t] = mass[lo + i, t]
+    member[n, 0], member[n, 1], links[n] = NO_LABEL, n, 0.0
+
+    for position in range(n):
+        node = order[position]
+        own = Offset(node) - Offset(lo)
+        if not alone[own]:
+            continue
+        home, count = member[own, 0], Offset(0)
+        for e in range(indptr[node], indptr[node + Offset(1)]):
+            j = min(Offset(indices[e]) - Offset(lo), Offset(n))
+            part, inside = member[j, 1], member[j, 0] == home
+            found[count] = part
+            count += untouched(links[part]) & Offset(inside)
+            links[part] += weights[e] * np.float32(inside) if inside else np.float32(UNTOUCHED)
+        best, gain = Index(own), 0.0
+        for t in range(count):
+            part = found[t]
+            offer = links[part] - penalty(mass, node, totals, part, sign)
+            links[part] = UNTOUCHED
+            best = part if offer > gain else best
+            gain = max(offer, gain)
+        member[own, 1] = best
+        add_mass(totals, best, mass, node, np.float64(gain > 0))
+        alone[best] = False
+    for i in range(n):
+        parts[lo + i] = lo + member[i, 1]
+
+
+@kernel
+def connected_groups(level: Level, keys: Array) -> Array:
+    """Number the connected sets of nodes that share a key."""
+    indptr, indices = level.indptr, level.indices
+    groups, stack = np.empty(keys.size, Index), np.empty(keys.size + 1, Index)
+    for i in range(keys.size):
+        groups[i] = NO_LABEL
+    count = 0
+    for first in range(keys.size):
+        if groups[first] != NO_LABEL:
+            continue
+        groups[first], stack[0] = count, first
+        key, head, tail = keys[first], Offset(0), Offset(1)
+        while head < tail:
+            node = stack[head]
+            head += Offset(1)
+            for e in range(indptr[node], indptr[node + Offset(1)]):
+                j = indices[e]
+                joins = (groups[j] == NO_LABEL) & (keys[j] == key)
+                stack[tail] = j
+                tail += Offset(joins)
+                groups[j] = min(groups[j], Index(count) | Index(Index(joins) - Index(1)))
+        count += 1
+    return groups
+
+
+@step
+def sort_by_group(groups: Array, starts: Array, members: Array) -> None:
+    """A counting sort: group `g` ends up in `members[starts[g]:starts[g + 1]]`."""
+    for g in range(starts.size):
+        starts[g] = 0
+    for i in range(groups.size):
+        starts[groups[i] + Offset(2)] += 1
+    for g in range(starts.size - 1):
+        starts[g + 1] += starts[g]
+    for i in range(groups.size):
+        slot = groups[i] + Offset(1)
+        members[starts[slot]] = i
+        starts[slot] += 1
+
+
+@kernel
+def contract_into(level: Level, groups: Array, coarse: Level) -> int:
+    """Fill `coarse`, which has a node per group and room for every edge. Returns the room used."""
+    indptr, indices, weights, _, _ = level
+    count = coarse.load.size
+    sum_communities(level, groups, coarse.mass, coarse.load)
+    starts, members = np.empty(count + 2, Index), np.empty(groups.size, Index)
+    sort_by_group(groups, starts, members)
+    links = np.empty(count)
+    for g in range(count):
+        links[g] = UNTOUCHED
+    used: Any = Offset(0)
+    coarse.indptr[0] = 0
+    for g in range(count):
+        row = used
+        links[g] = 0.0  # so that its own loop is never listed
+        for position in range(starts[g], starts[g + 1]):
+            node = members[position]
+            for e in range(indptr[node], indptr[node + Offset(1)]):
+                other = groups[indices[e]]
+                coarse.indices[used] = other
+                used += untouched(links[other])
+                links[other] += weights[e]
+        links[g] = UNTOUCHED
+        for e in range(row, used):
+            coarse.weights[e] = links[coarse.indices[e]]
+            links[coarse.indices[e]] = UNTOUCHED
+        coarse.indptr[g + 1] = used
+    return int(np.int64(used))
+
+
+def contract(level: Level, groups: Array) -> Level:
+    """The level whose nodes are `groups`, numbered from 0 without gaps."""
+    count = int(groups.max()) + 1
+    room = min(level.indices.size, count * count) + 1
+    coarse = Level(
+        np.empty(count + 1, Index),
+        np.empty(room, Index),
+        np.empty(room, np.float32),
+        np.empty((count, level.mass.shape[1])),
+        np.empty(count, np.int64),
+    )
+    used = contract_into(level, groups, coarse)
+    return coarse._replace(indices=coarse.indices[:used], weights=coarse.weights[:used])
+
+
+def lift(labels: Array, groups: Array, count: int) -> Array:
+    """The labels of `groups`, each of which lies inside one community."""
+    lifted = np.empty(count, Index)
+    lifted[groups] = labels
+    return lifted

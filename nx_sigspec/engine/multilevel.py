@@ -1,0 +1,100 @@
+"""One pass: relax, move, refine and contract up to the top level, then move again going down."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from nx_sigspec.engine.coarsen import compact, contract_into, refine
+from nx_sigspec.engine.compiled import kernel
+from nx_sigspec.engine.moves import move_nodes
+from nx_sigspec.engine.problem import Index, Level, Offset, Rules, draw
+from nx_sigspec.engine.relax import relax
+from nx_sigspec.runtime import Array
+
+NEVER = 1 << 30
+BLOCK = 16
+
+
+@kernel
+def shuffled(lo: int, hi: int, state: Array) -> Array:
+    """The nodes `lo:hi` in random order; if many, in runs of neighbouring numbers, for the cache."""
+    block = BLOCK if hi - lo > 2000 else 1
+    blocks, order = np.empty((hi - lo + block - 1) // block, Index), np.empty(hi - lo, Index)
+    for b in range(blocks.size):
+        other = draw(state, b + 1)
+        blocks[b] = blocks[other]
+        blocks[other] = b
+    filled = 0
+    for b in range(blocks.size):
+        first, start = lo + blocks[b] * block, filled
+        for node in range(first, min(hi, first + block)):
+            other = start + np.int64(draw(state, filled - start + 1))
+            order[filled] = order[other]
+            order[other] = node
+            filled += 1
+    return order
+
+
+@kernel
+def mark_unsettled(level: Level, before: Array, after: Array, unsettled: Array) -> None:
+    """Mark the nodes with an edge that has been cut or healed."""
+    for i in range(before.size):
+        changed = False
+        for e in range(level.indptr[i], level.indptr[i + 1]):
+            j = level.indices[e]
+            changed |= (before[i] == before[j]) != (after[i] == after[j])
+        unsettled[i] = changed
+
+
+@kernel
+def multilevel_pass(level: Level, rules: Rules, start: Array, seed: int, relax_from: int) -> Array:
+    """Improve the labels `start`, relaxing the spectra at the levels from `relax_from` up."""
+    state = np.empty(1, Offset)
+    state[0] = seed
+    zero = np.int64(0)  # a literal would compile each callee once more
+    labels = np.empty(start.size, Index)
+    for i in range(start.size):
+        labels[i] = start[i]
+    below = []
+    while True:
+        n = labels.size
+        order = shuffled(zero, n, state)
+        undecided = relax(level, rules.sign, labels, order) if len(below) >= relax_from else n
+        move_nodes(level, rules, labels, order[:undecided], zero, n)
+        if compact(labels) == n:
+            break
+        parts = np.empty(n, Index)
+        refine(level, rules.sign, labels, order, zero, parts)
+        count = compact(parts)
+        if count == n:  # what holds these communities together is not an edge
+            parts, count = labels, compact(labels)
+        room = min(level.indices.size, count * count) + 1
+        coarse = Level(
+            np.empty(count + 1, Index),
+            np.empty(room, Index),
+            np.empty(room, np.float32),
+            np.empty((count, rules.sign.size)),
+            np.empty(count, np.int64),
+        )
+        used = contract_into(level, parts, coarse)
+        lifted, kept = np.empty(count, Index), np.empty(count, Index)
+        for i in range(n):
+            lifted[parts[i]] = kept[parts[i]] = labels[i]
+        below.append((level, order, parts, kept))
+        level = Level(
+            coarse.indptr, coarse.indices[:used], coarse.weights[:used], coarse.mass, coarse.load
+        )
+        labels = lifted
+
+    for depth in range(len(below) - 1, -1, -1):
+        finer, order, parts, before = below[depth]
+        unsettled = np.empty(labels.size, np.bool_)
+        mark_unsettled(level, before, labels, unsettled)
+        projected, waiting = np.empty(parts.size, Index), 0
+        for i in range(parts.size):
+            projected[i] = labels[parts[i]]
+            order[waiting] = order[i]
+            waiting += unsettled[parts[order[i]]]
+        level, labels = finer, projected
+        move_nodes(level, rules, labels, order[:waiting], zero, parts.size)
+    return labels

@@ -1,0 +1,100 @@
+"""Contract what several partitions agree on, and search the small graph that is left."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from random import Random
+
+import numpy as np
+
+from nx_sigspec.engine.coarsen import compact, connected_groups, contract, lift
+from nx_sigspec.engine.passes import Attempt, attempt
+from nx_sigspec.engine.problem import Index, Level, Offset, Rules, Solution, score, sizes
+from nx_sigspec.runtime import Array, Workers
+
+WORTH_A_THREAD = 6000  # edge ends; below that, waking a thread costs more than it saves
+_MIXER = Offset(0x9E3779B97F4A7C15)
+
+
+def recombine(
+    level: Level,
+    rules: Rules,
+    workers: Workers,
+    parents: Sequence[Array],
+    seed: int,
+    width: int,
+) -> Solution:
+    """At least as good as every parent. Each coarse graph gets `width` new attempts."""
+    groups, coarse, lifted = _agreement(level, parents)
+    best = max(lifted, key=lambda labels: score(coarse, rules.sign, labels))
+    best = _search(coarse, rules, workers, best, Random(seed), width)
+    best = _split_disconnected(coarse, rules, best)
+    return Solution(best[groups], score(coarse, rules.sign, best))
+
+
+def _agreement(level: Level, parents: Sequence[Array]) -> tuple[Array, Level, list[Array]]:
+    keys = parents[0].astype(Offset)
+    for labels in parents[1:]:
+        keys *= _MIXER
+        keys += labels
+    groups = connected_groups(level, keys)
+    coarse = contract(level, groups)
+    return groups, coarse, [lift(labels, groups, coarse.load.size) for labels in parents]
+
+
+def _search(
+    level: Level, rules: Rules, workers: Workers, best: Array, rng: Random, width: int
+) -> Array:
+    if not width or level.load.size < 3 or (level.indices.size == 0 and not rules.joins_strangers):
+        return best
+    linked = np.diff(level.indptr) > 0
+    if not rules.joins_strangers and 4 * np.count_nonzero(linked) < 3 * linked.size:
+        # Whole components that are one node by now have nothing left to decide.
+        result = np.arange(linked.size, 2 * linked.size, dtype=Index)
+        start = best[linked]
+        compact(start)
+        result[linked] = _search(_only(level, linked), rules, workers, start, rng, width)
+        return result
+
+    def run(plan: Attempt) -> Array | None:
+        return attempt(level, rules, workers, plan)
+
+    plans = [Attempt(None, rng.getrandbits(63), 0) for _ in range(width)]
+    tries = workers.map(run, plans) if level.indices.size > WORTH_A_THREAD else map(run, plans)
+    groups, coarse, lifted = _agreement(level, [best, *(t for t in tries if t is not None)])
+    best = max(lifted, key=lambda labels: score(coarse, rules.sign, labels))
+    if coarse.indices.size < 0.8 * level.indices.size:
+        best = _search(coarse, rules, workers, best, rng, width)
+    polished = run(Attempt(best[groups], rng.getrandbits(63), 0))
+    assert polished is not None
+    return polished
+
+
+def _only(level: Level, linked: Array) -> Level:
+    number = np.cumsum(linked, dtype=Index) - Index(1)
+    indptr = np.append(level.indptr[:-1][linked], level.indptr[-1:])
+    return Level(
+        indptr, number[level.indices], level.weights, level.mass[linked], level.load[linked]
+    )
+
+
+def _split_disconnected(level: Level, rules: Rules, labels: Array) -> Array:
+    """Split each community into its connected pieces, unless that loses score or breaks a rule."""
+    labels = labels.copy()
+    count = compact(labels)
+    pieces = connected_groups(level, labels.astype(Offset))
+    piece_count = int(pieces.max()) + 1
+    if piece_count == count or rules.communities:
+        return labels
+    owner = lift(labels, pieces, piece_count)
+
+    def charge(groups: Array) -> Array:
+        terms = zip(rules.sign, level.mass.T, strict=True)
+        return np.sum([sign * np.bincount(groups, mass) ** 2 for sign, mass in terms], axis=0)
+
+    scale = sum(np.bincount(labels, np.abs(mass)) ** 2 for mass in level.mass.T)
+    whole = np.bincount(owner, charge(pieces)) > charge(labels) + 1e-12 * scale
+    whole[owner[sizes(level, pieces) < rules.smallest]] = True
+    split = np.where(whole[labels], labels, pieces + Index(count))
+    compact(split)
+    return split
