@@ -7,6 +7,8 @@ from collections.abc import Hashable, Sequence
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
 from nx_sigspec.files.links import Links
 from nx_sigspec.files.read import read_file
 from nx_sigspec.files.tables import TableOptions
@@ -93,4 +95,10 @@ class Source:
             facts.append(f"{len(self.layers):,} layers")
         if self._links and (repeats := self._found.source.size - self._links.source.size):
             facts.append(f"{repeats:,} repeated rows summed")
+        if self._links and (blanks := self._links.blank_weights):
+            facts.append(f"{len(blanks):,} empty weights taken as 1 (first on line {blanks[0]})")
+        linked = np.zeros(len(network), bool)
+        linked[network.edges.source] = linked[network.edges.target] = True
+        if not linked.all():
+            facts.append(f"{(~linked).sum():,} nodes without links")
         return f"{self.path}: {', '.join(facts)}"

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from nx_sigspec.files.disk import warn
 from nx_sigspec.files.sheet import Sheet
 from nx_sigspec.runtime import Array
 
@@ -72,7 +73,12 @@ def _floats(texts: list[str], mark: str) -> Array:
 def value_column(sheet: Sheet, position: int, decimal: str | None) -> list[Any]:
     """Numbers if the whole column is, else text, with None for gaps. Codes like 007 are text."""
     texts, which = sheet.distinct(sheet.column(position))
-    if not are_numbers(texts) or any(re.match(r"0\d|\d{16,}$", text) for text in texts):
+    are_codes = any(re.match(r"0\d|\d{16,}$", text) for text in texts)
+    if are_codes or not are_numbers(texts):
+        words = np.array([text not in _GAPS and not is_number(text) for text in texts], bool)
+        if not are_codes and 0 < 4 * words.sum() <= len(set(texts) - _GAPS):
+            where = sheet.quote(int(words[which].argmax()))
+            warn(f"column {position + 1} is kept as text, because {where} holds no number there")
         return [texts[cell] or None for cell in which.tolist()]
     numbers = number_column(sheet, position, decimal)
     gaps = np.isin(np.array(texts, object), list(_GAPS))[which]

@@ -32,6 +32,7 @@ class Links:
     columns: dict[str, Sequence[Any]] = field(default_factory=dict)
     layered: bool = False  # then columns["layer"] keeps rows between the same nodes apart
     node_columns: dict[str, Sequence[Any]] = field(default_factory=dict)
+    blank_weights: Sequence[int] = ()  # their lines
 
     def merged(self) -> Self:
         """Repeated rows as one: weights add, and values that differ become a list."""

@@ -26,11 +26,20 @@ def read_markup(data: bytearray, kind: str, encoding: str) -> Any:
         raise ValueError(f"not valid {kind.upper()}: {type(error).__name__} {error}") from None
     except (nx.NetworkXException, SyntaxError, LookupError, ValueError) as error:
         raise ValueError(f"not valid {kind.upper()}: {error}") from None
+    if kind != "gml" and (listed := _edges_listed(data)) > G.number_of_edges():
+        raise ValueError(
+            f"only {G.number_of_edges():,} of its {listed:,} edges can be read: parallel edges "
+            "share an id, or it holds several or nested graphs"
+        )
     _apply_defaults(G)
     if manifest := take_manifest(G, kind):
         return unpack(G, manifest)
     _find_weights(G)
     return _named_by_label(G) if kind == "gml" else G
+
+
+def _edges_listed(xml: bytearray) -> int:
+    return re.findall(rb"(?s)<(?:!--.*?-->|!\[CDATA\[.*?\]\]>|(e)dge\s)", xml).count(b"e")
 
 
 def _with_known_namespace(data: bytes) -> bytes:

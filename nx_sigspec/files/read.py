@@ -14,7 +14,7 @@ from nx_sigspec.files.links import Links, set_node_columns
 from nx_sigspec.files.matrix_market import read_matrix_market
 from nx_sigspec.files.pajek import read_pajek
 from nx_sigspec.files.sheet import read_sheet
-from nx_sigspec.files.tables import TableOptions, links_from, node_table_from
+from nx_sigspec.files.tables import TableOptions, links_from, node_table_from, warn_of_lookalikes
 
 # How each format starts. The content decides, since .txt, .xml and .net are used for several.
 _OPENINGS = {
@@ -101,8 +101,14 @@ def read_file(
         raise TypeError(f"directed must be True, False or None, not {directed!r}")
     with blaming(path):
         found = _read_any(path, directed, options, encoding, progress)
-    if nodes is None:
-        return found
+    if nodes is not None:
+        found = _add_node_table(found, nodes, options, encoding)
+    if isinstance(found, Links):
+        warn_of_lookalikes(found.nodes)
+    return found
+
+
+def _add_node_table(found: Any, nodes: PathLike, options: TableOptions, encoding: str) -> Any:
     by_text = {str(node): node for node in (found.nodes if isinstance(found, Links) else found)}
     with blaming(nodes):
         ids, columns = _read_nodes(nodes, by_text, options, encoding)

@@ -97,7 +97,7 @@ def read_sheet(text: str, delimiter: str | None, progress: bool | None) -> Sheet
     last_comment = comments.strip().split("\n")[-1]
     sheet = Sheet(texts, codes, starts, widths, full_widths, lines, delimiter, last_comment)
     keep = widths > 0
-    for row in np.flatnonzero(widths == 1).tolist():
+    for row in np.flatnonzero(keep & (full_widths == 1)).tolist():
         keep[row] = not re.fullmatch(_COMMENT, sheet.row(row)[0])
     return sheet if keep.all() else sheet.select(keep)
 
@@ -125,11 +125,19 @@ def _find_delimiter(text: str) -> str:
         return sum(len(split_line(line.strip(" "), delimiter)) > 1 for line in sample)
 
     best = max(_DELIMITERS, key=lines_split)
-    enough = lines_split(BLANKS) if best == "\t" else lines_split(BLANKS) / 2
-    if best == "\t" and lines_split(best) < enough:  # a title, or tabs here and spaces there
-        spaced = [bool(re.search(r"\S +\S", line)) for line in lines if "\t" in line]
-        return best if any(spaced) and 2 * len(spaced) > len(lines) else BLANKS
-    return best if lines_split(best) >= enough else BLANKS
+    if 2 * lines_split(best) < lines_split(BLANKS) or (best == "\t" and _tabs_are_blanks(lines)):
+        return BLANKS
+    return best
+
+
+def _tabs_are_blanks(lines: list[str]) -> bool:
+    """Whether tabs stand between some cells and spaces between others."""
+    if len({len(line.split()) for line in lines}) != 1:
+        return False
+    after_two_names = r"\s*\S+ +\S+ *\t[-+\d.,eE]+\s*"
+    return len({line.strip().count("\t") for line in lines}) > 1 or all(
+        re.fullmatch(after_two_names, line) for line in lines[1:] or lines
+    )
 
 
 def _parse(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import warnings
+import unicodedata
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -11,6 +11,7 @@ import numpy as np
 
 from nx_sigspec.files import header as headers
 from nx_sigspec.files.cells import are_numbers, is_number, number_column, value_column
+from nx_sigspec.files.disk import warn
 from nx_sigspec.files.header import find_column, numbered, plain
 from nx_sigspec.files.links import Links
 from nx_sigspec.files.sheet import Sheet
@@ -81,11 +82,12 @@ def links_from(sheet: Sheet, directed: bool, options: TableOptions) -> Links:
         weight = _unnamed_weight(body, header, others)
 
     nodes, source, target = _read_ends(body, [names[end] for end in ends], ends)
-    weights = np.ones(len(body))
+    weights, blank = np.ones(len(body)), np.zeros(len(body), bool)
     if weight is not None:
         body.refuse(body.full_widths <= weight, f"the row ends before {names[weight]!r}")
         weights = number_column(body, weight, options.decimal)
-        weights[body.column(weight) == 0] = 1  # as for any edge without a weight
+        blank = body.column(weight) == 0
+        weights[blank] = 1  # as for any edge without a weight
         body.refuse(~np.isfinite(weights), f"the weight ({names[weight]!r}) is not a finite number")
     columns: dict[str, Sequence[Any]] = {
         names[position]: value_column(body, position, options.decimal)
@@ -97,7 +99,8 @@ def links_from(sheet: Sheet, directed: bool, options: TableOptions) -> Links:
     if layer is not None:
         body.refuse(body.column(layer) == 0, f"the layer ({names[layer]!r}) is empty")
         columns["layer"] = columns[options.layer or "layer"] = body.spell(body.column(layer))
-    return Links(nodes, source, target, weights, directed, columns, layer is not None)
+    layered, blanks = layer is not None, body.lines[blank].tolist()
+    return Links(nodes, source, target, weights, directed, columns, layered, blank_weights=blanks)
 
 
 def _sample(body: Sheet, position: int) -> list[str]:
@@ -137,10 +140,9 @@ def _unnamed_weight(body: Sheet, header: list[str] | None, others: list[int]) ->
         return 2
     if numeric:
         found = ", ".join(repr(header[position]) for position in numeric)
-        warnings.warn(
+        warn(
             f"no column is called weight, so each row counts 1; to use {found}, name it in the "
-            "weight option",
-            stacklevel=5,
+            "weight option"
         )
     return None
 
@@ -149,8 +151,6 @@ def _likely_ends(body: Sheet, names: list[str], taken: set[int | None]) -> tuple
     free = [position for position in range(len(names)) if position not in taken]
     if len(free) > 2 and plain(names[free[0]]) in _ROW_ID_NAMES:
         free = free[1:]
-    if len(free) < 2:
-        return 0, 1
     if pair := headers.paired_ends([names[position] for position in free]):
         return free[pair[0]], free[pair[1]]
 
@@ -158,7 +158,7 @@ def _likely_ends(body: Sheet, names: list[str], taken: set[int | None]) -> tuple
         return bool(np.isin(body.column(first), body.column(second)).any())
 
     # Two kinds of node share no names, but then only an amount should follow.
-    if (
+    if len(free) < 2 or (
         len(free) > 2
         and not share_names(*free[:2])
         and (share_names(*free[1:3]) or not are_numbers(_sample(body, free[2])))
@@ -184,6 +184,17 @@ def _read_ends(
         broken = np.array(["\n" in node for node in nodes])[numbers]
         body.refuse(broken[0] | broken[1], "a name runs over several lines; is a quote left open?")
     return nodes, numbers[0], numbers[1]
+
+
+def warn_of_lookalikes(names: list[str]) -> None:
+    """Such as "é" in one character and in two, or a space that does not break."""
+    if not "".join(names).isascii():
+        seen: dict[str, str] = {}
+        for name in names:
+            twin = seen.setdefault(unicodedata.normalize("NFC", name).replace("\xa0", " "), name)
+            if twin != name:
+                warn(f"the nodes {twin!a} and {name!a} look alike, but are kept apart")
+                return
 
 
 def node_table_from(

@@ -1,0 +1,256 @@
+import csv
+import gzip
+import io
+import random
+from collections import Counter
+
+import networkx as nx
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import nx_sigspec as ss
+from nx_sigspec.files import disk
+
+ROWS = "007,7,1.5\n7,NA,2\nNA,Zoë,0.25\nZoë,007,4\n"
+CLEAN = "source,target,weight\n" + ROWS
+WEIGHTS = {("007", "7"): 1.5, ("7", "NA"): 2, ("NA", "Zoë"): 0.25, ("007", "Zoë"): 4}
+GERMAN = CLEAN.replace(",", ";").replace(".", ",")
+
+
+def weights(G):
+    return {tuple(sorted(edge)): weight for *edge, weight in G.edges(data="weight")}
+
+
+def each_line(pattern, text=CLEAN):
+    return "".join(pattern.format(*line.split(",")) for line in text.splitlines())
+
+
+SPELLINGS = {
+    "clean": CLEAN,
+    "byte-order mark": "\ufeff" + CLEAN,
+    "CRLF": CLEAN.replace("\n", "\r\n"),
+    "CR": CLEAN.replace("\n", "\r"),
+    "no last newline": CLEAN.strip(),
+    "semicolons and decimal commas": GERMAN,
+    "semicolons, no header": GERMAN.partition("\n")[2],
+    "Excel's hint": "sep=;\n" + GERMAN,
+    "quoted decimal commas": each_line('{},{},"{}"\n').replace(".", ","),
+    "tabs": CLEAN.replace(",", "\t"),
+    "pipes": CLEAN.replace(",", "|"),
+    "blanks": each_line("  {}   {}\t{} \n"),
+    "blanks and decimal commas": ROWS.replace(",", " ").replace(".", ","),
+    "padded": each_line(" {} , {} , {} \n"),
+    "quoted": each_line('"{}","{}","{}"\n'),
+    "trailing commas": each_line("{},{},{},,\n"),
+    "reordered": each_line("{2},{1},{0}\n"),
+    "capitals": "SOURCE,Target,WeIgHt\n" + ROWS,
+    "from and to": "From,To,Count\n" + ROWS,
+    "unknown names": "wer,wen,wie oft\n" + ROWS,
+    "paired names": "gene_a,gene_b,score\n" + ROWS,
+    "row numbers": "".join(f"{i or ''},{row}\n" for i, row in enumerate(CLEAN.splitlines())),
+    "no header": ROWS,
+    "empty rows": "\n,,\n" + CLEAN.replace("\n", "\n\n,,\n  \n"),
+    "title": "Who knows whom\n\n" + CLEAN,
+    "title with commas": "Survey, wave 2, May\nExported by:,Ann,\n" + CLEAN,
+    "title over semicolons": "Survey, wave 2\n" + GERMAN,
+    "title over tabs": "The survey of May\n" + CLEAN.replace(",", "\t"),
+    "title over unknown names": "Survey,,\n,,\nwer,wen,wie oft\n" + ROWS,
+    "comments": '# a "comment, here\n% another\n' + ROWS + "# the end\n",
+    "commented header": "# weight source target\n" + each_line("{2} {0} {1}\n", ROWS),
+}
+
+
+@pytest.mark.parametrize("text", SPELLINGS.values(), ids=SPELLINGS)
+def test_every_spelling_gives_the_same_graph(read, text):
+    G = read(text)
+    assert type(G) is nx.Graph
+    assert weights(G) == WEIGHTS
+
+
+def test_gzip_and_other_encodings(read):
+    assert weights(read(gzip.compress(CLEAN.encode()), "links.csv.gz")) == WEIGHTS
+    for encoding in ("cp1252", "utf-16"):
+        assert weights(read(CLEAN.encode(encoding), encoding=encoding)) == WEIGHTS
+        with pytest.raises(ValueError, match="encoding option"):
+            read(CLEAN.encode(encoding))
+    with pytest.raises(ValueError, match="damaged gzip"):
+        read(gzip.compress(CLEAN.encode())[:-12], "links.csv.gz")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a,b\nc,d\n",
+        "Ann,Bob\nBob,Cy\n",
+        "U1,U2\nU3,U4\nU4,U5\n",
+        "#tag,#other\n#other,#third\n",
+        "source,a\na,target\nsource,target\n",
+        "Ann,Bob\n",
+        "1,2\n3,4\n",
+    ],
+)
+def test_a_first_row_of_data_is_kept(read, text):
+    assert set(weights(read(text))) == {tuple(sorted(row.split(","))) for row in text.split()}
+
+
+@pytest.mark.parametrize("header", ["person,friend", "u,v", "Node 1,Node 2", "x,y"])
+def test_an_unusual_header_is_not_a_link(read, header):
+    assert set(read(f"{header}\n1,2\n2,3\n")) == {"1", "2", "3"}
+
+
+def test_an_ambiguous_first_row_asks(read):
+    text = "Zoe,Yan\nAnn,Bob\nBob,Cy\n"
+    with pytest.raises(ValueError, match=r"line 1 .* header or a link"):
+        read(text)
+    assert [len(read(text, header=header)) for header in (True, False)] == [3, 5]
+
+
+@pytest.mark.parametrize(
+    ("text", "problem"),
+    [
+        (CLEAN + "\nx,y,heavy\n", r"line 7 .*heavy.* not a finite number"),
+        (CLEAN + "x,y,nan\nx,z,1e999\n", r"line 6 .* \(1 more"),
+        (CLEAN + "x,,1\n", "line 6 .* both a source and a target"),
+        (CLEAN + "x\n", "line 6 .* both a source and a target"),
+        (CLEAN + "x,5\n", "line 6 .* ends before 'weight'"),
+        (CLEAN + "x,y,1,5\n", "line 6 .* more cells"),
+        (CLEAN + 'x,"y,1\nz,w,1\n', "line 6: a quote is left open"),
+        (CLEAN + 'x,"y,1\nz,w",1\n', "line 6 .* several lines"),
+        ('source,target,note\na,b,"two\nlines"\nc,,\n', "line 4 "),
+        ("source,target\na,b\nsource,target\nb,c\n", "line 3 .* header is repeated"),
+        ("7,NA,heavy\n" + ROWS, "line 1 .* not a finite number"),
+        ("Who knows whom\n" + ROWS, "line 1 .* title"),
+        ("# note\n\n1 2\n2 3\n3\n", "line 5 "),
+        ("source,target,layer\na,b,\n", "line 2 .* layer"),
+        ("source,target,source\na,b,c\n", "2 columns are called 'source'"),
+        ("target,weight\na,1\nb,2\n", "which of the columns"),
+        ("year,who,whom\n2001,a,b\n2002,b,c\n", "which of the columns"),
+        ("a b {'weight': 3}\n", "read_edgelist"),
+        ("", "no rows"),
+        ("a\nb\n", "two cells"),
+        ('{"nodes": []}', "JSON"),
+        (b"PK\x03\x04", "save the sheet as CSV"),
+    ],
+)
+def test_bad_files_name_the_line_or_cause(read, text, problem):
+    with pytest.raises(ValueError, match=f"links.csv: .*{problem}"):
+        read(text)
+
+
+@pytest.mark.parametrize(
+    ("delimiter", "cells", "expected"),
+    [
+        (";", ["1.234,5", "2"], [1234.5, 2]),
+        (";", ["1,250", "2"], [1.25, 2]),
+        (";", ["0.125", "1.250"], [0.125, 1.25]),
+        (",", ['"1,234.5"', "1e-3"], [1234.5, 0.001]),
+        ("\t", ["1 250", "\u22122"], [1250, -2]),
+        (",", ["", "3"], [1, 3]),
+    ],
+)
+def test_numbers(read, delimiter, cells, expected):
+    rows = [["source", "target", "weight"], ["a", "b", cells[0]], ["b", "c", cells[1]]]
+    assert list(weights(read("\n".join(map(delimiter.join, rows)))).values()) == expected
+
+
+@pytest.mark.parametrize(("text", "mark"), [("a;b;1.250\n", "."), ("a\tb\t1,250\n", ",")])
+def test_thousands_or_decimals_are_not_guessed(read, text, mark):
+    with pytest.raises(ValueError, match=r"line 1 .* decimal option"):
+        read(text)
+    assert read(text, decimal=mark).size("weight") == 1.25
+    assert read(text, decimal=",."[mark == ","]).size("weight") == 1250
+
+
+def test_repeats_direction_and_layers(read):
+    text = "source,target,kind,weight,km\na,b,x,1,5\nb,a,x,2,5\na,b,y,4,6\n"
+    assert read(text)["a"]["b"] == {"weight": 7, "kind": ["x", "x", "y"], "km": [5, 5, 6]}
+    assert list(read(text, directed=True).edges(data="weight")) == [("a", "b", 5), ("b", "a", 2)]
+    layered = read(text, layer="kind").edges(data=True)
+    assert [(d["layer"], d["weight"], d["km"]) for *_, d in layered] == [("x", 3, 5), ("y", 4, 6)]
+    assert read(text, weight="km")["a"]["b"]["weight"] == 16
+    assert read(text, weight=None)["a"]["b"]["weight"] == 3
+    assert set(read(text, source="kind", target="source")) == set("abxy")
+    with pytest.raises(ValueError, match="weight='wieght', but the columns are 'source'"):
+        read(text, weight="wieght")
+
+
+def test_sums_do_not_depend_on_the_order_of_rows(read):
+    rows = [f"a,b,{weight}" for weight in (1e16, 1, 1, 0.1, 3, 0.3)]
+    orders = (random.Random(seed).sample(rows, 6) for seed in range(8))
+    assert len({read("\n".join(order)).size("weight") for order in orders}) == 1
+
+
+def test_doubts_are_voiced(read):
+    with pytest.warns(UserWarning, match="'meetings'") as caught:
+        assert read("source,target,meetings\na,b,5\n")["a"]["b"] == {"weight": 1, "meetings": 5}
+    assert caught[0].filename.endswith("conftest.py")
+    with pytest.warns(UserWarning, match="look alike"):
+        assert len(read("source,target\nZo\u00eb,Zoe\u0308\n")) == 2
+    with pytest.warns(UserWarning, match="line 5"):
+        read(CLEAN, nodes="id,age\n7,1\n007,2\nNA,3\nZoë,4O\n")
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "id,age,region,zip,height\n007,31,NA,01234,1.5\nalone,NA,EU,2000,\n007,31,NA,01234,1.5\n",
+        "\ufeffPeople\r\n\r\nage;Node;region;zip;height\r\n31;007;NA;01234;1,5\r\n;alone;EU;2000\r\n",
+        "who,age,region,zip,height\n007,31,NA,01234,1.5\nalone,,EU,2000,\n",
+    ],
+)
+def test_node_table(read, table):
+    G = read(CLEAN, nodes=table)
+    assert list(G)[:2] == ["007", "alone"]
+    assert G.nodes["007"] == {"age": 31, "region": "NA", "zip": "01234", "height": 1.5}
+    assert G.nodes["alone"] == {"region": "EU", "zip": "2000"}
+    assert G.nodes["7"] == {}
+    assert weights(G) == WEIGHTS
+
+
+def test_node_table_without_a_header(read):
+    assert dict(read(CLEAN, nodes="far,3\n7,4\n").nodes(data="column2", default=0))["far"] == 3
+    assert "Ann Lee" in read(CLEAN, nodes="id\nAnn Lee\n7\n")
+
+
+@pytest.mark.parametrize(
+    ("table", "problem"),
+    [
+        ("id,age\n7,1\n7,2\n", "line 3 .* another 'age'"),
+        ("id,age\n7,1\n,2\n", "line 3 .* empty"),
+        ("id,age\n7,1,2\n", "line 2 .* more cells"),
+        ("id,age\nx,1\n", "no id in column 'id' is a node"),
+    ],
+)
+def test_bad_node_table(read, table, problem):
+    with pytest.raises(ValueError, match=f"nodes.csv: {problem}"):
+        read(CLEAN, nodes=table)
+
+
+def test_size_limit_counts_unpacked_bytes(read, monkeypatch):
+    monkeypatch.setattr(disk, "MAX_BYTES", 1000)
+    with pytest.raises(ValueError, match="limit"):
+        read(gzip.compress(b"a,b\n" * 1000), "links.csv.gz")
+
+
+NAMES = st.text('ab07 ,;|\t"#%é', min_size=1, max_size=5).filter(lambda name: name == name.strip())
+
+
+@settings(max_examples=150, deadline=None, derandomize=True)
+@given(
+    st.lists(st.tuples(NAMES, NAMES, st.integers(0, 99)), min_size=1, max_size=6),
+    st.sampled_from(",;\t|"),
+)
+def test_whatever_the_csv_module_writes(read, rows, delimiter):
+    text = io.StringIO()
+    csv.writer(text, delimiter=delimiter).writerows([("source", "target", "weight"), *rows])
+    expected = Counter()
+    for u, v, weight in rows:
+        expected[u, v] += weight
+    G = read(text.getvalue(), directed=True)
+    assert {(u, v): weight for u, v, weight in G.edges(data="weight")} == expected
+
+
+def test_missing_file(tmp_path):
+    with pytest.raises(FileNotFoundError):
+        ss.read_graph(tmp_path / "absent.csv")

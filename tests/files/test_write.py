@@ -1,0 +1,193 @@
+import copy
+import csv
+import datetime
+import json
+import random
+from contextlib import suppress
+from pathlib import Path
+
+import igraph
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support import GRAPH_CLASSES, TRIANGLES, graph
+
+import nx_sigspec as ss
+
+SUFFIXES = [".graphml", ".gexf", ".gml"]
+each_format = pytest.mark.parametrize("suffix", SUFFIXES)
+
+
+def round_trip(G, path):
+    ss.write_graph(G, path)
+    return ss.read_graph(path)
+
+
+def assert_same(found, expected):
+    assert type(found) is type(expected)
+    assert list(found.nodes(data=True)) == list(expected.nodes(data=True))
+    assert nx.to_dict_of_dicts(found) == nx.to_dict_of_dicts(expected)
+    assert found.graph == expected.graph
+
+
+@pytest.mark.parametrize("suffix", [*SUFFIXES, ".graphml.gz"])
+def test_spectra_and_communities_survive(tmp_path, suffix):
+    G = nx.karate_club_graph()
+    found = ss.spectrum_communities(G)
+    found.store(G)
+    spectra = {"soft": found.spectrum, "w": ss.weighted_spectrum(G, 3), "b": ss.binary_spectrum(G)}
+    for name, spectrum in spectra.items():
+        spectrum.store(G, name)
+    before = copy.deepcopy(G)
+    H = round_trip(G, tmp_path / f"g{suffix}")
+    assert_same(G, before)
+    assert_same(H, G)
+    assert {name: ss.Spectrum.load(H, name) for name in spectra} == spectra
+
+
+@each_format
+def test_numpy_values_and_gaps(tmp_path, suffix):
+    G = graph("ab bc")
+    G.nodes["a"].update(v=np.array([1.5, 2]), flag=np.True_, n=np.int8(3), gap=None)
+    G.nodes["b"].update(v=[], flag=False, n=pd.NA, day=datetime.date(2020, 1, 2))
+    nodes = round_trip(G, tmp_path / f"g{suffix}").nodes
+    assert nodes["a"] == {"v": [1.5, 2], "flag": True, "n": 3}
+    assert nodes["a"]["flag"] is True
+    assert nodes["b"] == {"v": [], "flag": False, "day": "2020-01-02"}
+
+
+@pytest.mark.parametrize(
+    ("suffix", "reader"), [(".graphml", nx.read_graphml), (".gexf", nx.read_gexf)]
+)
+def test_other_programs_see_plain_columns(tmp_path, suffix, reader):
+    G = graph("ab:2 bc:0.5")
+    G.nodes["a"].update(community=3, spectrum=[0.5, 1.0])
+    ss.write_graph(G, tmp_path / f"g{suffix}")
+    H = reader(tmp_path / f"g{suffix}")
+    assert list(H.edges(data="weight")) == [("a", "b", 2), ("b", "c", 0.5)]
+    assert H.nodes["a"]["community"] == 3
+    assert json.loads(H.nodes["a"]["spectrum"]) == [0.5, 1.0]
+
+
+def test_gephi_styles_stay_styles(tmp_path):
+    G = graph("ab")
+    G.nodes["a"]["viz"] = {"size": 4.0, "position": {"x": 1.0, "y": 2.0, "z": 0.0}}
+    assert_same(round_trip(G, tmp_path / "g.gexf"), G)
+    assert "viz:position" in (tmp_path / "g.gexf").read_text()
+
+
+TEXTS = st.text(max_size=3) | st.sampled_from(["[]", "()", "007", " a ", "a\r\nb", "&amp;", '"'])
+SCALARS = TEXTS | st.integers() | st.floats(allow_nan=False) | st.booleans()
+KEYS = TEXTS | st.integers(0, 3) | st.tuples(st.integers(0, 1)) | st.just("$dict")
+VALUES = st.recursive(
+    SCALARS,
+    lambda inner: st.lists(inner, max_size=2) | st.tuples(inner) | st.dictionaries(KEYS, inner),
+    max_leaves=3,
+)
+SPECIAL = "id label weight key type source start viz name x_id sigspec node_default self value mode"
+RECORDS = st.dictionaries(st.sampled_from(SPECIAL.split()) | KEYS, VALUES, max_size=3)
+
+
+@each_format
+@settings(max_examples=40, deadline=None, derandomize=True)
+@given(data=st.data())
+def test_any_graph_comes_back_whole(tmp_path_factory, suffix, data):
+    G = data.draw(st.sampled_from(GRAPH_CLASSES))()
+    G.graph.update(data.draw(RECORDS))
+    nodes = data.draw(st.lists(KEYS, min_size=1, max_size=3))
+    G.add_nodes_from((node, data.draw(RECORDS)) for node in nodes)
+    ends = st.sampled_from(nodes)
+    key = [st.none() | KEYS] if G.is_multigraph() else []
+    G.add_edges_from(data.draw(st.lists(st.tuples(ends, ends, *key, RECORDS), max_size=3)))
+    assert_same(round_trip(G, tmp_path_factory.getbasetemp() / f"any{suffix}"), G)
+
+
+def format_1_graph():
+    G = nx.MultiDiGraph(name="sample", spectrum_info={"format": 1, "dim": 2})
+    G.add_node(1, community=0, spectrum=[0.5, -1.0], sparse={3: 0.25}, id="reserved")
+    G.add_node("Zoë", community=1, flag=True, pair=(1, 2))
+    G.add_edge(1, "Zoë", "work", weight=2.5)
+    G.add_edge(1, "Zoë", "lunch", weight=1.0, years=[2020])
+    return G
+
+
+@each_format
+def test_format_1_files_open_in_every_release(suffix):
+    # These files stand for users' own. Never write them again.
+    assert_same(ss.read_graph(Path(__file__).with_name(f"format-1{suffix}")), format_1_graph())
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_a_later_or_damaged_format_is_refused(read):
+    text = Path(__file__).with_name("format-1.graphml").read_text("utf-8")
+    with pytest.raises(ValueError, match="format 2 needs a newer"):
+        read(text.replace('"sigspec": 1', '"sigspec": 2'), "g.graphml")
+    rng = random.Random(0)
+    for _ in range(200):
+        at = rng.randrange(len(text))
+        with suppress(ValueError):
+            read(text[:at] + rng.choice(['"', "1", "[", "null", ""]) + text[at + 1 :], "g.graphml")
+
+
+def test_igraph_and_scipy(tmp_path):
+    g = igraph.Graph([(0, 1), (1, 2)], edge_attrs={"weight": [2, None]})
+    g.vs["name"] = ["a", None, "c"]
+    H = round_trip(g, tmp_path / "g.gexf")
+    assert list(H.nodes(data=True)) == [(0, {"name": "a"}), (1, {}), (2, {"name": "c"})]
+    assert list(H.edges(data="weight")) == [(0, 1, 2), (1, 2, None)]
+    matrix = nx.to_scipy_sparse_array(H)
+    assert not (nx.to_scipy_sparse_array(round_trip(matrix, tmp_path / "g.gml")) != matrix).nnz
+
+
+def test_tables_keep_formulas_as_text(tmp_path):
+    names = ["=1+1", "+SUM(A1)", "-2+3", "@x", "'=quoted", "-1", "x;=1", "# a", "007"]
+    G = nx.path_graph(names)
+    nx.set_edge_attributes(G, 2.5, "weight")
+    G.add_node("alone", note="=A1", age=3)
+    ss.write_graph(G, tmp_path / "e.csv", nodes=tmp_path / "n.tsv")
+    for name, delimiter in (("e.csv", ","), ("n.tsv", "\t")):
+        with open(tmp_path / name, newline="") as file:
+            cells = {cell for row in csv.reader(file, delimiter=delimiter) for cell in row}
+        assert {cell for cell in cells if cell.startswith(tuple("=+-@"))} == {"-1"}
+    assert_same(ss.read_graph(tmp_path / "e.csv", nodes=tmp_path / "n.tsv"), G)
+
+
+@pytest.mark.parametrize(
+    ("name", "attributes", "problem"),
+    [
+        ("g.gexf", {"bad": object()}, "node 'a', attribute 'bad'"),
+        ("g.csv", {"age": 3}, "nodes="),
+        ("g.csv", {"spectrum": [1]}, "'spectrum'"),
+        ("g.xlsx", {}, "must end in"),
+    ],
+)
+def test_a_refused_write_leaves_the_old_file(tmp_path, name, attributes, problem):
+    G = graph(TRIANGLES)
+    G.nodes["a"].update(attributes)
+    (tmp_path / name).write_text("old")
+    with pytest.raises((ValueError, TypeError), match=problem):
+        ss.write_graph(G, tmp_path / name)
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+def test_an_interrupted_write_leaves_the_old_file(tmp_path, monkeypatch):
+    def interrupted(G, file):
+        file.write(b"half")
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(nx, "write_gml", interrupted)
+    (tmp_path / "g.gml").write_text("old")
+    with pytest.raises(KeyboardInterrupt):
+        ss.write_graph(graph(TRIANGLES), tmp_path / "g.gml")
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+def test_links_and_permissions_are_kept(tmp_path):
+    (tmp_path / "real.gml").touch(0o600)
+    (tmp_path / "link.gml").symlink_to("real.gml")
+    ss.write_graph(graph(TRIANGLES), tmp_path / "link.gml")
+    assert len(ss.read_graph(tmp_path / "real.gml")) == 6
+    assert (tmp_path / "real.gml").stat().st_mode & 0o777 == 0o600
