@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 from scipy.sparse import csc_array
 
+from nx_sigspec.hybrid.linear import squared_lengths
 from nx_sigspec.runtime import Array
 
 MAX_ROUNDS = 40
@@ -12,15 +13,16 @@ MAX_ROUNDS = 40
 SAMPLE_PER_CLUSTER = 500
 
 
-def kmeans(points: Array, k: int, rng: np.random.Generator, restarts: int = 10) -> Array:
+def kmeans(points: Array, k: int, seed: int, restarts: int = 10) -> Array:
     """Labels 0 to k-1, each in use, with the least sum of squares that the restarts found."""
-    sample = sample_rows(points, max(SAMPLE_PER_CLUSTER * k, 4000), rng)
+    rng = np.random.default_rng(seed)
+    sample = _sample_rows(points, max(SAMPLE_PER_CLUSTER * k, 4000), rng)
     runs = (_lloyd(sample, _spread_centers(sample, k, rng)) for _ in range(restarts))
     _, labels, centers = min(runs, key=lambda run: run[0])
     return labels if sample is points else _lloyd(points, centers)[1]
 
 
-def sample_rows(points: Array, size: int, rng: np.random.Generator) -> Array:
+def _sample_rows(points: Array, size: int, rng: np.random.Generator) -> Array:
     if len(points) <= size:
         return points
     return points[np.sort(rng.choice(len(points), size, replace=False))]
@@ -31,10 +33,6 @@ def cluster_means(points: Array, labels: Array, k: int) -> Array:
     members = csc_array((np.ones(n, points.dtype), labels, np.arange(n + 1)), shape=(k, n))
     sizes = np.maximum(np.bincount(labels, minlength=k), 1).astype(points.dtype)
     return np.asarray(members @ points / sizes[:, None])
-
-
-def squared_lengths(points: Array) -> Array:
-    return np.asarray(np.einsum("ij,ij->i", points, points))
 
 
 def _spread_centers(points: Array, k: int, rng: np.random.Generator) -> Array:

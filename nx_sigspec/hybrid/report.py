@@ -5,14 +5,23 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any, NamedTuple
 
+import pandas as pd
+
+from nx_sigspec.hybrid.eigengap import widest_gap
 from nx_sigspec.runtime import Array
 
-if TYPE_CHECKING:
-    import pandas as pd
-
 MOST_LINES = 20
+
+
+class Choice(NamedTuple):
+    """What a method settled on."""
+
+    k: int
+    tried: list[int]
+    credit: list[tuple[Hashable, float]]  # by source, on any scale; a name may come again
+    smoothing: float
 
 
 @dataclass(repr=False, eq=False)
@@ -113,12 +122,6 @@ class Report:
                 _table(("community", "center", "closeness", "among centers"), centers),
             ]
         )
-
-
-def widest_gap(eigenvalues: Array) -> tuple[int, float]:
-    """How many eigenvalues lie below the widest step, and its width."""
-    steps = (eigenvalues[1:] - eigenvalues[:-1]).round(9)  # so that rounding breaks no tie
-    return (int(steps.argmax()) + 1, float(steps.max())) if steps.any() else (eigenvalues.size, 0.0)
 
 
 def _table(header: tuple[str, ...], rows: list[Any], most: int = MOST_LINES) -> str:

@@ -1,0 +1,104 @@
+"""`method="laplacian"`: eigenvectors, attributes and dissimilarities side by side, then k-means."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+
+import numpy as np
+from scipy.sparse import issparse
+
+from nx_sigspec.hybrid.columns import coordinates, standardised
+from nx_sigspec.hybrid.eigengap import NONTRIVIAL, laplacian_spectrum, widest_gap
+from nx_sigspec.hybrid.kmeans import kmeans
+from nx_sigspec.hybrid.layers import plain_links
+from nx_sigspec.hybrid.report import Choice
+from nx_sigspec.hybrid.tables import Attribute
+from nx_sigspec.hybrid.validity import validity_table
+from nx_sigspec.network import Network
+from nx_sigspec.runtime import Array, Progress, Workers
+
+MAX_NODES = 50_000
+MAX_CELLS = 250_000_000
+PUBLISHED_KS = range(2, 11)
+COORDINATES = 64
+
+
+class Laplacian:
+    """The published method. Every source is a set of columns, and none is weighed or dropped."""
+
+    def __init__(
+        self,
+        layers: dict[Hashable, Network],
+        attributes: list[Attribute],
+        dissimilarities: dict[Hashable, Array],
+        seed: int,
+    ) -> None:
+        n = len(next(iter(layers.values())))
+        width = sum(attribute.values.shape[1] for attribute in attributes)
+        if n * width > MAX_CELLS:
+            raise ValueError(
+                f"method='laplacian' takes at most {MAX_CELLS:,} attribute values, not {n:,} nodes "
+                f"by {width:,} columns; method='auto' has no such limit"
+            )
+        self._seed = seed
+        self._partitions: dict[int, Array] = {}
+        self._one_core = not attributes and not dissimilarities
+        sources: list[tuple[Hashable, Array]] = []
+        for name, layer in layers.items():
+            values, vectors = laplacian_spectrum(plain_links(layer), NONTRIVIAL, seed)
+            groups = widest_gap(values)[0]
+            self._one_core &= groups <= 1
+            # One core has no groups to mark, but a k above 1 still needs somewhere to cut.
+            sources.append((name, vectors[:, : max(groups, 2)] * np.float32(n**0.5)))
+        sources += [(attribute.name, _columns(attribute)) for attribute in attributes]
+        for name, matrix in dissimilarities.items():
+            places = coordinates(matrix, COORDINATES, seed)[0]
+            sources.append((name, places / np.sqrt(places.var(axis=0).max(initial=0))))
+        self.points = np.hstack([columns for _, columns in sources])
+        self.points -= self.points.mean(axis=0)
+        self._variances = [(name, float(part.var(axis=0).sum())) for name, part in sources]
+
+    def partition(self, k: int) -> Array:
+        if k not in self._partitions:
+            self._partitions[k] = kmeans(self.points, k, self._seed)
+        return self._partitions[k]
+
+    def choose(self, ks: Sequence[int] | None, workers: Workers, progress: Progress) -> Choice:
+        """The k that ranks best on the three indices together."""
+        if ks is None:
+            ks = [k for k in PUBLISHED_KS if k < len(self.points) and not self._one_core] or [1]
+        k = ks[0]
+        if len(ks) > 1:
+            workers.map(lambda k: (self.partition(k), progress.advance()), ks)
+            table = validity_table(self.points, self.partition, ks)
+            # Hartigan's index is what one more cluster would gain, so it drops at the right k.
+            before = validity_table(self.points, self.partition, [max(ks[0] - 1, 1)])
+            hartigan = table["hartigan"].clip(lower=1)
+            drop = hartigan.shift(fill_value=before["hartigan"].iloc[0]) / hartigan
+            ranks = table.assign(c_index=-table["c_index"].round(6), hartigan=drop).rank(
+                na_option="top"
+            )
+            k = int(ranks.sum(axis=1).idxmax())
+        return Choice(k, list(ks), self._variances, 0.0)
+
+
+def check_size(n: int) -> None:
+    if n > MAX_NODES:
+        raise ValueError(
+            f"method='laplacian' takes at most {MAX_NODES:,} nodes, not {n:,}; "
+            "method='auto' has no such limit"
+        )
+
+
+def _columns(attribute: Attribute) -> Array:
+    """Columns of 0 and 1 stand as they are, as in the paper's web pages; others are standardised."""
+    values = attribute.values
+    columns = (
+        values.astype(np.float32).toarray()
+        if issparse(values)
+        else np.empty(values.shape, np.float32)
+    )
+    for j in range(values.shape[1]):
+        column = columns[:, j] if issparse(values) else values[:, j]
+        columns[:, j] = column if ((column == 0) | (column == 1)).all() else standardised(column)
+    return np.asarray(columns)

@@ -1,0 +1,89 @@
+"""A layer's links, and the structure in them that chance does not explain."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from scipy.sparse import csr_array, triu
+
+from nx_sigspec.hybrid.linear import leading_eigenpairs, normalised, unit_rows
+from nx_sigspec.network import Network
+from nx_sigspec.runtime import Array
+
+
+def plain_links(network: Network) -> Any:
+    """Symmetric, without loops, and with the largest weight at 1."""
+    links = network.adjacency(symmetric=True).to_scipy().copy()
+    links.data[links.indices == np.repeat(np.arange(len(network)), np.diff(links.indptr))] = 0
+    links.eliminate_zeros()
+    links.data /= links.data.max(initial=0)
+    return links
+
+
+def tempered_links(network: Network) -> Any:
+    """Weights on a log scale with a mean of 1, so that neither units nor a few giants matter."""
+    links = plain_links(network)
+    if links.nnz:
+        links.data = np.log1p(links.data / np.median(links.data))
+        links.data = np.maximum(links.data / links.data.mean(), 1e-6)
+    return links.astype(np.float32)
+
+
+def pooled(layers: Iterable[Any]) -> Any:
+    """One layer to which each adds the same total weight."""
+    first, *others = layers
+    if not others:
+        return first
+    links = sum((layer / layer.data.sum() for layer in others), first / first.data.sum())
+    links.data /= links.data.mean()
+    return links.astype(np.float32)
+
+
+def structure(links: Any, count: int, seed: int, *, tested: bool = True) -> Array:
+    """Centred columns from the leading eigenvectors that stand out from those of a rewired copy.
+
+    The copy keeps every degree and every weight, so hubs and heavy links alone prove nothing.
+    """
+    n, linked = links.shape[0], np.flatnonzero(np.diff(links.indptr))
+    if linked.size < n:
+        links = links[linked][:, linked]
+    values, vectors, spread = _spectrum(links, count + 1, seed)
+    reliability = np.ones(values.size - 1)
+    if tested:
+        chance, _, chance_spread = _spectrum(_rewired(links, seed), 2, seed)
+        # Rewiring a dense layer stacks links, which makes more noise than the layer has.
+        noise = abs(chance[-1]) * min(1, spread / max(chance_spread, 1e-9))
+        # The edge of a random spectrum itself wavers by about n ** (-2 / 3).
+        excess = values[1:] / max(noise * (1 + 1.5 * linked.size ** (-2 / 3)), 1e-3)
+        excess = excess[excess > 1]
+        # The squared overlap of such an eigenvector with the signal (Baik, Ben Arous and Péché).
+        reliability = 1 - (excess + np.sqrt(excess**2 - 1)) ** -2
+    if not reliability.size:
+        return np.zeros((n, 0), np.float32)
+    lengths = np.sqrt(np.r_[1, reliability], dtype=np.float32)
+    directions = unit_rows(vectors[:, : lengths.size] * lengths)  # length only tells the degree
+    directions -= directions.mean(axis=0)
+    columns = np.zeros((n, lengths.size), np.float32)
+    columns[linked] = directions * np.sqrt(reliability.sum() / (directions.var(0).sum() + 1e-9))
+    return columns
+
+
+def _spectrum(links: Any, count: int, seed: int) -> tuple[Array, Array, float]:
+    """Eigenpairs of the regularised adjacency, and the root sum of squares of all but the first."""
+    strengths = links.sum(axis=1)
+    matrix = normalised(links, strengths + strengths.mean())
+    energy = float(np.square(matrix.data).sum(dtype=np.float64))
+    lowest = -min(2.5 * (energy / len(strengths)) ** 0.5, 0.7)  # a little below the noise
+    values, vectors = leading_eigenpairs(
+        matrix.dot, len(strengths), count, seed, rounds=6, degree=4, lowest=lowest
+    )
+    return values, vectors, max(energy - values[0] ** 2, 0) ** 0.5
+
+
+def _rewired(links: Any, seed: int) -> Any:
+    upper = triu(links, format="coo")
+    ends = np.random.default_rng(seed).permutation(np.concatenate([upper.row, upper.col]))
+    half = csr_array((upper.data, tuple(ends.reshape(2, -1))), shape=links.shape)
+    return half + half.T
