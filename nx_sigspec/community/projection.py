@@ -77,11 +77,15 @@ def projection_communities(
         batch_work = vectors.size * most + 10 * scores.sparse.nnz + 1
         best, labels = -np.inf, np.zeros(n, np.int64)
         for start in range(np.clip(WORK // batch_work, FEWEST_STARTS, min(MOST_STARTS, 4 + n * n))):
-            count = k or most - start % max(most - 1, 1)
-            found = _settle(vectors, rng.permutation(n) % count, count, k is not None, workers)
+            count = k or (most if start < FEWEST_STARTS else most - start % max(most - 1, 1))
+            first = rng.permutation(n) % count
+            if k is None and start >= FEWEST_STARTS and start % 3:  # shake the best so far
+                count = min(int(labels.max(initial=0)) + 2, most)
+                first = np.where(rng.random(n) < 0.6, rng.integers(count, size=n), labels)
+            found = _settle(vectors, first, count, k is not None, workers)
             modularity = scores.sum_inside(found)
             if modularity > best:
-                best, labels = modularity, found
+                best, labels = modularity, np.unique(found, return_inverse=True)[1]
             bar.advance()
     if k is None:
         labels = np.where(scores.left.any(axis=1), labels, most + np.arange(n))

@@ -83,7 +83,7 @@ def clique_cover(
     is_open = np.ones(graph.members.size, bool)
     most_work = BASE_WORK + WORK_PER_EDGE * graph.members.size // 2
     seeds = _open_edges(graph, is_open)
-    found = [grow_cliques(graph, is_open, *seeds, bar, only_forced=True, most_work=most_work)[0]]
+    found = [grow_cliques(graph, is_open, *seeds, bar, only_forced=True, most_waste=most_work)[0]]
     if is_open.any() and exact in (None, True):
         edges = _open_edges(graph, is_open)[0].members.reshape(-1, 2)
         proven = minimum_cliques(graph, edges, bool(exact), bar)

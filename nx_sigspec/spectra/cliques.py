@@ -41,7 +41,7 @@ class _Found(NamedTuple):
 
     bounds: Array
     members: Array
-    state: Array  # cliques found, seeds used, work done
+    state: Array  # cliques found, seeds used, work done, work wasted
 
 
 def grow_cliques(
@@ -52,20 +52,20 @@ def grow_cliques(
     bar: Progress,
     *,
     only_forced: bool = False,
-    most_work: float = np.inf,
+    most_waste: float = np.inf,
 ) -> tuple[Groups, int]:
     """At most one clique from each seed, in `order`, and the work that took.
 
     A seed is a clique. It is cut down to the ends of its open edges, then grown over as many open
     edges as can be found, and those are closed. `is_open` has a flag for each entry of `graph`.
     With `only_forced`, a seed counts only if it lies in a single maximal clique: some minimum cover
-    holds that one.
+    holds that one. The search ends once `most_waste` has gone into seeds that did not count.
     """
     # Each member of a new clique closes an entry in its own row.
     members = np.empty(np.count_nonzero(is_open), np.int32)
-    found = _Found(np.zeros(order.size + 1, np.int64), members, np.zeros(3, np.int64))
+    found = _Found(np.zeros(order.size + 1, np.int64), members, np.zeros(4, np.int64))
     scratch = np.empty((4, graph.sizes.max(initial=0) + 2), np.int32)
-    while found.state[1] < order.size and found.state[2] < most_work:
+    while found.state[1] < order.size and found.state[3] < most_waste:
         _grow_seeds(graph, is_open, seeds, order, only_forced, found, scratch)
         bar.advance()
     bounds = found.bounds[: found.state[0] + 1].copy()
@@ -87,7 +87,7 @@ def _grow_seeds(
     while used < order.size and work < WORK_PER_CALL:
         start = seeds.bounds[order[used]]
         size = seeds.bounds[order[used] + 1] - start
-        used += 1
+        used, work_before = used + 1, work
         work += size * size
         for i in range(size):
             clique[i] = seeds.members[start + i]
@@ -122,6 +122,7 @@ def _grow_seeds(
             work += left + size
             left = _narrow(graph, is_open, node, candidates, gains, left, slots)
         if only_forced and size < maximal:
+            found.state[3] += work - work_before
             continue
 
         size = _trim(graph, is_open, clique, size, slots)

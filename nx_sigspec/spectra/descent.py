@@ -20,21 +20,25 @@ def descend(
 
     `loss` returns its value and its gradient.
     """
-    history: deque[tuple[Array, Array, float]] = deque(maxlen=memory)
+    history: deque[tuple[Array, Array, float]] = deque()
     value, gradient = loss(point)
     while True:
         yield value, point
         if not gradient.any():
             return
         step = _newton_step(gradient, history) if history else _first_step(point, gradient)
+        if len(history) == memory:
+            history.popleft()  # before the loss needs the room
         for _ in range(30):
-            lower, change = loss(point + step)
+            trial = point + step
+            lower, slope = loss(trial)
             if lower < value + 1e-4 * min(np.vdot(gradient, step), 0):
                 break
             step *= 0.3
         else:
             return
-        value, point, gradient, change = lower, point + step, change, change - gradient
+        change = np.subtract(slope, gradient, out=gradient)
+        value, point, gradient = lower, trial, slope
         curvature = float(np.vdot(step, change))
         if curvature > 0:
             history.append((step, change, curvature))

@@ -30,10 +30,12 @@ CHEAP_BRANCHES = 50
 CHEAP_SOLVES = 100  # of tiny parts; a larger one counts as several
 INSISTING_SEARCH = 10_000_000  # branches times entries
 
-_SOLVER = (
-    "import pickle, sys, scipy.optimize as o; "
-    "pickle.dump(o.milp(**pickle.load(sys.stdin.buffer)), sys.stdout.buffer)"
-)
+_SOLVER = """
+import os, pickle, sys, scipy.optimize
+with open(os.dup(1), "wb") as answer:
+    os.dup2(2, 1)  # the solver sometimes prints
+    pickle.dump(scipy.optimize.milp(**pickle.load(sys.stdin.buffer)), answer)
+"""
 
 
 class TooHardError(ValueError):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections import deque
-from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -164,11 +163,12 @@ def _refit_without_loops(
     sides[..., idle] = rng.normal(size=sides[..., idle].shape) * 1e-3 * np.abs(sides).max()
     steps = descend(loss, _tidied(target, sides), memory=10 if sides.size < 1e6 else 2)
     recent: deque[float] = deque(maxlen=6)
-    most_steps = int(np.clip(2e8 / sides.size, 30, 3000))
-    for value, sides in islice(steps, most_steps):  # noqa: B020, B007
+    for _ in range(int(np.clip(2e8 / sides.size, 30, 3000))):
+        value, sides = next(steps, (0.0, sides))
         bar.advance()
         recent.append(value)
-        if len(recent) == recent.maxlen and recent[0] - value < 1e-6 * min(value, total - value):
+        gain = recent[0] - value if len(recent) == recent.maxlen else total
+        if value <= 0 or gain < 1e-6 * min(value, total - value):
             break
     return _tidied(target, strongest_first(sides))
 
