@@ -14,7 +14,7 @@ from nx_sigspec.engine.levels import finer_levels
 from nx_sigspec.engine.soft import soft_spectrum
 from nx_sigspec.network import Network
 from nx_sigspec.network.attributes import store_attributes
-from nx_sigspec.runtime import Array, Seed, as_seed
+from nx_sigspec.runtime import Array
 
 if TYPE_CHECKING:
     from nx_sigspec.spectra.spectrum import Spectrum
@@ -46,9 +46,9 @@ class Communities(Sequence[set[Hashable]]):
         """`labels` holds any non-negative integers, by node number."""
         self._network = network
         self._quality = quality or Quality([(network, 1.0)])
-        self._by_number = largest_first(labels)
+        self.by_number = largest_first(labels)
         self.nodes = network.nodes
-        self.labels = self._by_number[network.numbers]
+        self.labels = self.by_number[network.numbers]
         self.labels.flags.writeable = False
         self.ids: list[Any] = list(range(int(self.labels.max(initial=-1)) + 1))
         self.report = report
@@ -56,7 +56,7 @@ class Communities(Sequence[set[Hashable]]):
     @cached_property
     def modularity(self) -> float:
         """Modularity with the weights, resolution, signs and layers of the call."""
-        return self._quality.modularity(self._by_number)
+        return self._quality.modularity(self.by_number)
 
     @cached_property
     def membership(self) -> dict[Hashable, Any]:
@@ -68,12 +68,12 @@ class Communities(Sequence[set[Hashable]]):
         """Soft membership: a channel per position. A node's squared strengths sum to 1."""
         from nx_sigspec.spectra.spectrum import Spectrum
 
-        vectors = soft_spectrum(*engine_problem(self._quality), self._by_number)
+        vectors = soft_spectrum(*engine_problem(self._quality), self.by_number)
         return Spectrum(self.nodes, vectors[self._network.numbers], model="community")
 
-    def levels(self, seed: Seed = 0) -> list[Communities]:
+    def levels(self) -> list[Communities]:
         """The merge steps that lead to this partition, from fine to coarse; it is the last."""
-        steps = finer_levels(*engine_problem(self._quality), self._by_number, as_seed(seed))
+        steps = finer_levels(*engine_problem(self._quality), self.by_number)
         return [*(Communities(self._network, step, quality=self._quality) for step in steps), self]
 
     def to_frame(self) -> Any:

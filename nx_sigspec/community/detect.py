@@ -5,7 +5,8 @@ from __future__ import annotations
 import math
 import time
 from collections.abc import Hashable, Mapping
-from numbers import Real
+from numbers import Integral, Real
+from random import Random
 from typing import Any
 
 from nx_sigspec.community.assignments import Assignments
@@ -106,6 +107,8 @@ def spectrum_communities(
         attribute_holder(G)
         if not isinstance(spectrum_attr, str):
             raise TypeError(f"spectrum_attr must be an attribute name, not {spectrum_attr!r}")
+    if isinstance(seed, Integral):  # as NetworkX does, so that the backend gives the same answer
+        seed = Random(as_seed(seed))
     executor, seed, workers = _checked_executor(executor), as_seed(seed), Workers(n_jobs)
 
     network, layers = read_layers(G, layer, weight)
@@ -142,13 +145,12 @@ def spectrum_communities(
     return result
 
 
-def community_hierarchy(G: Any, *, seed: Seed = 0, **options: Any) -> list[Communities]:
+def community_hierarchy(G: Any, **options: Any) -> list[Communities]:
     """Nested partitions from fine to coarse, ending at that of `spectrum_communities`.
 
     Parameters
     ----------
     G : graph
-    seed : int, random generator or None
     **options
         Those of `spectrum_communities`. Counts, sizes and pins bind the last level.
 
@@ -156,8 +158,7 @@ def community_hierarchy(G: Any, *, seed: Seed = 0, **options: Any) -> list[Commu
     -------
     list of Communities
     """
-    seed = as_seed(seed)
-    return spectrum_communities(G, seed=seed, **options).levels(seed)
+    return spectrum_communities(G, **options).levels()
 
 
 def checked_amount(name: str, value: Any) -> float:

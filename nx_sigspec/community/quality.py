@@ -18,8 +18,19 @@ class Part(NamedTuple):
     edges: Edges
     directed: bool
     total: float  # of the scaled weights
-    share: float  # in modularity; negative for negative edges
-    unscaled: float  # turns a scaled weight back into the caller's, times the layer's share
+    share: float = 1.0  # in modularity; negative for negative edges
+    unscaled: float = 1.0  # from a scaled weight to the given one, times the share of the layer
+
+    def modularity(self, labels: Array, resolution: float) -> float:
+        source, target, weight, _ = self.edges
+        tail, head = labels.take(source), labels.take(target)
+        inside = tail == head
+        internal = np.count_nonzero(inside) if weight is None else (weight * inside).sum()
+        count = int(labels.max()) + 1
+        outgoing, incoming = (np.bincount(end, weight, count) / self.total for end in (tail, head))
+        if not self.directed:
+            outgoing = incoming = (outgoing + incoming) / 2
+        return float(internal / self.total - resolution * (outgoing * incoming).sum())
 
 
 class Quality:
@@ -54,25 +65,13 @@ class Quality:
     def modularity(self, labels: Array) -> float:
         """CPM's resolution means something else, so beside CPM this uses resolution 1."""
         resolution = self.resolution if self.objective == "modularity" else 1.0
-        score, count = 0.0, int(labels.max(initial=0)) + 1
-        for part in self.parts:
-            source, target, weight, _ = part.edges
-            tail, head = labels.take(source), labels.take(target)
-            inside = tail == head
-            internal = np.count_nonzero(inside) if weight is None else (weight * inside).sum()
-            outgoing, incoming = (
-                np.bincount(end, weight, count) / part.total for end in (tail, head)
-            )
-            if not part.directed:
-                outgoing = incoming = (outgoing + incoming) / 2
-            score += part.share * (internal / part.total - resolution * (outgoing * incoming).sum())
-        return float(score)
+        return float(sum(part.share * part.modularity(labels, resolution) for part in self.parts))
 
 
 def _split_signs(network: Network) -> list[Part]:
     edges, directed = network.edges._replace(length=None), network.directed
     if edges.weight is None:
-        return [Part(edges, directed, edges.source.size, 1.0, 1.0)] if edges.source.size else []
+        return [Part(edges, directed, edges.source.size)] if edges.source.size else []
     largest = float(np.abs(edges.weight).max(initial=0))
     parts = []
     for sign, keep in ((1, edges.weight > 0), (-1, edges.weight < 0)):

@@ -11,11 +11,11 @@ from nx_sigspec.engine.problem import Level, Offset, Rules, keep_edges, singleto
 from nx_sigspec.runtime import Array
 
 
-def finer_levels(level: Level, sign: Array, final: Array, seed: int) -> list[Array]:
+def finer_levels(level: Level, sign: Array, final: Array) -> list[Array]:
     """Labels from fine to coarse. Each level nests in the next, and the last in `final`."""
     inside = np.repeat(final, np.diff(level.indptr)) == final[level.indices]
     level = keep_edges(level, inside)
-    state = np.array([seed % 2**64], Offset)
+    state = np.ones(1, Offset)
     wanted = int(final.max(initial=-1)) + 1
     steps: list[Array] = []
     while True:

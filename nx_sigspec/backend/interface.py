@@ -1,0 +1,49 @@
+"""The object that NetworkX dispatches to."""
+
+from __future__ import annotations
+
+from contextvars import ContextVar
+from importlib import import_module
+from typing import Any
+
+import networkx as nx
+
+from nx_sigspec.backend.graph import Handle
+
+_OUR_KEYWORDS = {"effort", "spectrum_attr"}
+_may_decline = ContextVar("may_decline", default=False)
+
+
+def __getattr__(name: str) -> Any:
+    """The registered functions, loaded on first use."""
+    if "sigspec" not in getattr(_networkx_function(name), "backends", ()):
+        raise AttributeError(name)
+    home = "centrality" if name.endswith("centrality") else "community"
+    return getattr(import_module(f"nx_sigspec.backend.{home}"), name)
+
+
+def can_run(name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> bool:
+    _may_decline.set(False)
+    return True
+
+
+def should_run(name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> bool:
+    """NetworkX asks this after `can_run`, and only when it chooses by priority."""
+    native = "networkx" in _networkx_function(name).backends
+    _may_decline.set(native and _OUR_KEYWORDS.isdisjoint(kwargs))
+    return True
+
+
+def convert_from_nx(G: Any, *_: Any, **__: Any) -> Handle:
+    # NetworkX is about to keep the result in this dict, and would warn on finding it there.
+    cache = getattr(G, "__networkx_cache__", None) or {}
+    cache.get("backends", {}).pop("sigspec", None)
+    return Handle(G, _may_decline.get())
+
+
+def convert_to_nx(result: Any, *, name: str | None = None) -> Any:
+    return result.graph if isinstance(result, Handle) else result
+
+
+def _networkx_function(name: str) -> Any:
+    return vars(nx).get(name) or vars(nx.community).get(name)

@@ -1,0 +1,49 @@
+"""A pytest plugin for NetworkX's own tests: it marks those set aside and counts our calls."""
+
+import json
+import os
+from collections import Counter
+from pathlib import Path
+
+import pytest
+
+from nx_sigspec.backend import interface
+
+LOCAL_OPTIMUM = "pins a partition that scores below the one found here"
+ONE_OF_A_TIE = "pins one of several equally good partitions"
+LEVEL_COUNT = "pins how many levels NetworkX's search takes; here one step can reach the result"
+SET_ASIDE = {
+    "test_louvain::test_karate_club_partition": LOCAL_OPTIMUM,
+    "test_louvain::test_undirected_selfloops": LOCAL_OPTIMUM,
+    "test_louvain::test_none_weight_param": LOCAL_OPTIMUM,
+    "test_louvain::test_petersen": ONE_OF_A_TIE,
+    "test_leiden::test_expected_stable_across_code_changes_cpm": LOCAL_OPTIMUM,
+    "test_leiden::test_partitions_yields_copy": LEVEL_COUNT,
+    "test_leiden::test_weights_matter": LEVEL_COUNT,
+    "test_leiden::test_cpm_node_weights_on_G": LEVEL_COUNT,
+}
+
+calls = Counter()
+
+
+def pytest_configure():
+    convert = interface.convert_from_nx
+
+    def counted(G, *args, name, **kwargs):
+        calls[name] += 1
+        return convert(G, *args, **kwargs)
+
+    interface.convert_from_nx = counted
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        reason = SET_ASIDE.get(f"{item.path.stem}::{item.originalname}")
+        if reason:
+            item.add_marker(
+                pytest.mark.xfail(reason=reason, raises=(AssertionError, StopIteration))
+            )
+
+
+def pytest_sessionfinish():
+    Path(os.environ["SIGSPEC_CALLS"]).write_text(json.dumps(calls))
