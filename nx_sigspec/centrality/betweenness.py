@@ -20,6 +20,7 @@ from nx_sigspec.centrality.paths import (
     length_dependencies,
 )
 from nx_sigspec.centrality.routes import Routes, routes_of
+from nx_sigspec.centrality.single import SingleScratch, single_dependencies
 from nx_sigspec.centrality.sweep import Run, sweep
 from nx_sigspec.centrality.trees import prune
 from nx_sigspec.network import Network, as_network
@@ -114,13 +115,13 @@ def path_shares(
 ) -> Array:
     """Two columns by node number: the shares of paths through a node, and the paths it ends.
 
-    `sources` and `targets` are masks by node number. Pairs are ordered.
+    `sources` and `targets` say how often each node number counts as one. Pairs are ordered.
     """
     n = sources.size
     sent, received = np.empty((2, n))
     sent[routes.place], received[routes.place] = sources, targets
     routes = _with_finite_sums(routes) if math.isinf(cutoff) else routes
-    if routes.directed or not (sources.all() and targets.all() and math.isinf(cutoff)):
+    if routes.directed or not ((sources == 1).all() and targets.all() and math.isinf(cutoff)):
         return _search(routes, Traffic(sent, received, cutoff, slack), run)
 
     core, parent, size, others = prune(routes)
@@ -137,14 +138,20 @@ def path_shares(
 
 
 def _search(routes: Routes, traffic: Traffic, run: Run) -> Array:
-    n = routes.place.size
+    n, chosen = routes.place.size, traffic.sent > 0
+    if routes.are_scattered(chosen, deep=20, sparse=20 if routes.weighted else 3):
+        search = partial(single_dependencies, routes.forward, traffic)
+        shares = sweep(routes, chosen, 1, partial(SingleScratch.new, routes.forward), search, run)
+        if not np.isnan(shares).any():  # or else too many paths, which the lanes can count
+            return shares
+    routes = routes.for_lanes()
 
     def new_scratch() -> tuple[LengthScratch, CountScratch]:
         return LengthScratch.new(n, traffic.cutoff), CountScratch.new(n, routes.forward)
 
     dependencies = length_dependencies if routes.weighted else hop_dependencies
     search = partial(dependencies, routes.forward, traffic)
-    return sweep(routes, traffic.sent > 0, LANES, new_scratch, search, run)
+    return sweep(routes, chosen, LANES, new_scratch, search, run)
 
 
 def _add_exactly(lengths: Array) -> bool:
@@ -158,10 +165,8 @@ def _with_finite_sums(routes: Routes) -> Routes:
     length = routes.forward.length
     if not routes.weighted or float(length.max()) * length.size < 1e300:
         return routes
-    finite = np.isfinite(length)
-    length = np.ldexp(length, -np.frexp(length[finite].max(initial=0))[1])
-    length[~finite] = 1 + length[finite].sum()
-    forward = routes.forward._replace(length=np.maximum(length, np.finfo(float).tiny))
-    return routes._replace(
-        forward=forward, backward=routes.backward if routes.directed else forward
-    )
+    finite = length[np.isfinite(length)]
+    shift = -np.frexp(finite.max(initial=0))[1]
+    longest = 1 + np.ldexp(finite, shift).sum()
+    tiny = np.finfo(float).tiny
+    return routes.with_lengths(lambda arcs: np.ldexp(arcs.length, shift).clip(tiny, longest))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -46,6 +46,14 @@ class ClusterCloseness:
     estimated: bool = False
 
 
+class Scores(NamedTuple):
+    """Closeness to the rest of a group, by node number."""
+
+    value: Array
+    share: Array  # of the rest of the group that can reach the node; a factor of `value`
+    exact: Array
+
+
 def cluster_closeness(
     G: Any,
     communities: Any,
@@ -78,7 +86,7 @@ def cluster_closeness(
     network = as_network(G, weight=None, distance=distance)
     warn_of_infinite_lengths(network, ZERO_CLOSENESS)
     run = Run("cluster closeness", n_jobs, progress)
-    return _measure(network, _labels(network, communities), len(network), run)
+    return _by_node(network, community_positions(network, communities), len(network), run)
 
 
 def bounded_cluster_closeness(
@@ -93,50 +101,57 @@ def bounded_cluster_closeness(
     size = 1 + len(network) + 2 * network.edges.source.size
     limit = max(BOUNDED_WORK // size, 2 * FEWEST_PIVOTS) // cost
     run = Run("cluster closeness", n_jobs, progress)
-    return _measure(network, _labels(network, communities), limit, run)
+    return _by_node(network, community_positions(network, communities), limit, run)
 
 
-def _measure(network: Network, labels: Array, limit: int, run: Run) -> ClusterCloseness:
-    """No community, nor the set of centres, is searched from more than `limit` sources."""
+def _by_node(network: Network, labels: Array, limit: int, run: Run) -> ClusterCloseness:
+    inside, centers, among = find_centers(network, labels, limit, run)
+    names = list(map(network.sorted_nodes.__getitem__, centers.tolist()))
+    return ClusterCloseness(
+        network.by_node(inside.value),
+        names,
+        dict(zip(names, among.value[centers].tolist(), strict=True)),
+        estimated=not (inside.exact.all() and among.exact[centers].all()),
+    )
+
+
+def find_centers(
+    network: Network, labels: Array, limit: int, run: Run
+) -> tuple[Scores, Array, Scores]:
+    """The scores inside the communities, their centres, and the scores among those.
+
+    No community, nor the set of centres, is searched from more than `limit` sources.
+    """
     edges = network.edges
-    inside = network.with_edges(edges.select(labels[edges.source] == labels[edges.target]))
-    closeness, exact = _group_closeness(routes_of(inside), labels, limit, run)
+    apart = network.with_edges(edges.select(labels[edges.source] == labels[edges.target]))
+    value, _, exact = inside = _group_closeness(routes_of(apart), labels, limit, run)
 
     best = np.zeros(labels.max(initial=-1) + 1)
-    np.maximum.at(best, labels[exact], closeness[exact])
-    closeness = np.minimum(closeness, best[labels])  # no estimate outranks its centre
-    leading = np.flatnonzero(exact & (closeness >= best[labels] * (1 - TIE)))
+    np.maximum.at(best, labels[exact], value[exact])
+    np.minimum(value, best[labels], out=value)  # no estimate outranks its centre
+    leading = np.flatnonzero(exact & (value >= best[labels] * (1 - TIE)))
     centers = leading[np.unique(labels[leading], return_index=True)[1]]
 
     one_group = np.full(len(network), -1)
     one_group[centers] = 0
-    among, exact_among = _group_closeness(routes_of(network), one_group, limit, run)
-    names = list(map(network.sorted_nodes.__getitem__, centers.tolist()))
-    return ClusterCloseness(
-        network.by_node(closeness),
-        names,
-        dict(zip(names, among[centers].tolist(), strict=True)),
-        estimated=not (exact.all() and exact_among[centers].all()),
-    )
+    return inside, centers, _group_closeness(routes_of(network), one_group, limit, run)
 
 
-def _group_closeness(routes: Routes, labels: Array, limit: int, run: Run) -> tuple[Array, Array]:
-    """Each node's closeness to the rest of its group, and whether that is exact.
-
-    No path may join two groups. The label -1 is no group.
-    """
+def _group_closeness(routes: Routes, labels: Array, limit: int, run: Run) -> Scores:
+    """No path may join two groups. The label -1 is no group."""
     members = labels >= 0
-    sizes = np.bincount(labels + 1)[labels + 1]
-    large = members & (sizes > limit)
+    others = np.bincount(labels + 1)[labels + 1] - 1
+    large = members & (others >= limit)
     exact = members & ~large
     estimate = np.zeros(labels.size)
     if large.any():
-        share = limit // 2
-        pivots = _highest(np.random.default_rng(0).random(labels.size), labels, large, share)
-        estimate = closeness_from_sums(*distance_sums(routes, large, pivots, run), share - pivots)
-        exact |= _highest(estimate, labels, large, share)
-    measured = closeness_from_sums(*distance_sums(routes, exact, members, run), sizes - 1)
-    return np.where(exact, measured, estimate), exact
+        half = limit // 2
+        pivots = _highest(np.random.default_rng(0).random(labels.size), labels, large, half)
+        estimate = closeness_from_sums(*distance_sums(routes, large, pivots, run), half - pivots)
+        exact |= _highest(estimate, labels, large, half)
+    joined, total = distance_sums(routes, exact, members, run)
+    value = np.where(exact, closeness_from_sums(joined, total, others), estimate)
+    return Scores(value, joined / np.maximum(others, 1), exact)
 
 
 def _highest(scores: Array, labels: Array, eligible: Array, count: int) -> Array:
@@ -149,7 +164,7 @@ def _highest(scores: Array, labels: Array, eligible: Array, count: int) -> Array
     return mask
 
 
-def _labels(network: Network, communities: Any) -> Array:
+def community_positions(network: Network, communities: Any) -> Array:
     """The position of each node number's community."""
     labels = np.full(len(network), -1)
     if isinstance(communities, Communities) and communities.nodes == network.nodes:

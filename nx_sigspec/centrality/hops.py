@@ -63,24 +63,21 @@ def hop_sums(
     forward: Arcs,
     backward: Arcs,
     question: Question,
+    component: Array,
     sources: Array,
-    spans: Array,
+    records: Array,
     scratch: HopScratch,
-) -> Array:
+) -> int:
     """Records (place, pairs joined by a path, sum over them)."""
     seen, coming, queued, front, next_front, touched, slot, tally = scratch
     counted, per_source, harmonic, cutoff = question
     tally_bytes = tally.view(np.uint8)
     everyone = len(coming)
-    capacity = 0
-    for b in range(len(spans)):
-        capacity += BITS if per_source else spans[b, 1] - spans[b, 0]
-    records = np.empty((capacity, 3))
     arrivals = np.empty((8, 64))
     recorded = 0
-    for b in range(len(spans)):
-        batch = sources[b * BITS : (b + 1) * BITS]
-        low, high = spans[b, 0], spans[b, 1]
+    for offset in range(0, sources.size, BITS):
+        batch = sources[offset : offset + BITS]
+        low, high = component[batch[0], 0], component[batch[-1], 1]
         own = records[recorded:]
         size = reached = batch.size
         store(seen, everyone, 0)
@@ -93,11 +90,11 @@ def hop_sums(
             own[i, 0], own[i, 1], own[i, 2] = u, 0, 0
         for i in range(BITS):
             arrivals[i // 64, i % 64] = 0
-        unfinished = np.int64(backward.start[high] - backward.start[low]) + high - low
+        unfinished = np.int64(backward.start[high] - backward.start[low] + high - low)
         outgoing = level = 0
         while size and level + 1 <= cutoff:
             level += 1
-            if PULL_ADVANTAGE * outgoing > unfinished + (high - low) // 2:
+            if PULL_ADVANTAGE * outgoing > unfinished + np.int64(high - low) // 2:
                 size = _pull(backward, low, high, seen, coming, next_front)
             else:
                 size = _push(forward, front[:size], seen, coming, queued, next_front)
@@ -144,7 +141,7 @@ def hop_sums(
             store(coming, v, 0)
             slot[v] = 0
         recorded += batch.size if per_source else reached
-    return records[:recorded]
+    return recorded
 
 
 @kernel

@@ -85,16 +85,15 @@ class CountScratch(NamedTuple):
 
 @kernel
 def length_sums(
-    arcs: Arcs, question: Question, sources: Array, spans: Array, scratch: LengthScratch
-) -> Array:
+    arcs: Arcs, question: Question, sources: Array, records: Array, scratch: LengthScratch
+) -> int:
     """Records (place, pairs joined by a path, sum over them)."""
     distance, touched, position, _, _, far = scratch
     counted, per_source, harmonic, _ = question
-    records = _new_records(spans)
     sums = np.empty((2, LANES))
     recorded = 0
-    for b in range(len(spans)):
-        batch = sources[b * LANES : (b + 1) * LANES]
+    for offset in range(0, sources.size, LANES):
+        batch = sources[offset : offset + LANES]
         reached = _find_distances(arcs, batch, 0.0, scratch)
         for lane in range(batch.size):
             distance[batch[lane], lane] = far  # a source makes no pair with itself
@@ -121,11 +120,17 @@ def length_sums(
             records[recorded, 0] = batch[lane]
             records[recorded, 1], records[recorded, 2] = sums[0, lane], sums[1, lane]
             recorded += 1
-    return records[:recorded]
+    return recorded
 
 
 @kernel
 def _find_distances(arcs: Arcs, batch: Array, nudge: float, scratch: LengthScratch) -> int:
+    """Dijkstra's search on vectors. Gives the number of places reached, the sources first.
+
+    A place waits under its least distance in any lane, so a late lane catches up with the front
+    and then travels with it. That can repeat scans without end in sight; past `PATIENCE`, a
+    place waits under its least *changed* distance, and each scan then settles a lane for good.
+    """
     start, head, length = arcs
     distance, touched, position, heap, keys, _ = scratch
     size = reached = batch.size
@@ -185,17 +190,16 @@ def hop_dependencies(
     arcs: Arcs,
     traffic: Traffic,
     sources: Array,
-    spans: Array,
+    records: Array,
     scratch: tuple[LengthScratch, CountScratch],
-) -> Array:
+) -> int:
     """Records (place, share of paths that pass through it, paths that start or end at it)."""
     start, head, _ = arcs
     touched, front, front_masks = scratch[0].touched, scratch[0].heap, scratch[1].queue
     seen, ready, steps = scratch[1].seen, scratch[1].ready, scratch[1].steps
-    records = _new_records(spans)
     recorded = 0
-    for b in range(len(spans)):
-        batch = sources[b * LANES : (b + 1) * LANES]
+    for offset in range(0, sources.size, LANES):
+        batch = sources[offset : offset + LANES]
         size = reached = batch.size
         for lane in range(size):
             touched[lane] = front[lane] = batch[lane]
@@ -228,7 +232,7 @@ def hop_dependencies(
             seen[v] = 0
         _share_paths(steps[:taken], batch, reached, traffic, scratch, records[recorded:])
         recorded += reached
-    return records[:recorded]
+    return recorded
 
 
 @kernel
@@ -236,17 +240,16 @@ def length_dependencies(
     arcs: Arcs,
     traffic: Traffic,
     sources: Array,
-    spans: Array,
+    records: Array,
     scratch: tuple[LengthScratch, CountScratch],
-) -> Array:
+) -> int:
     """The same as `hop_dependencies`, for arcs with lengths."""
     start, head, length = arcs
     distance, touched, position, _, _, far = scratch[0]
     awaited, _, ready, queue, steps, tight, tight_rows = scratch[1]
-    records = _new_records(spans)
     recorded = 0
-    for b in range(len(spans)):
-        batch = sources[b * LANES : (b + 1) * LANES]
+    for offset in range(0, sources.size, LANES):
+        batch = sources[offset : offset + LANES]
         reached = _find_distances(arcs, batch, NUDGE, scratch[0])
 
         # Find the arcs on shortest paths, and how many lead into each place.
@@ -292,7 +295,7 @@ def length_dependencies(
                 ready[v] |= mask
         _share_paths(steps[:taken], batch, reached, traffic, scratch, records[recorded:])
         recorded += reached
-    return records[:recorded]
+    return recorded
 
 
 @kernel
@@ -360,15 +363,6 @@ def _share_by_logarithms(
                 per_path[u, lane] += np.exp(counts[u, lane] - counts[v, lane]) * per_path[v, lane]
     for v in touched:
         store(counts, v, only(at_most(0.0, load(counts, v)), 1.0))
-
-
-@kernel
-def _new_records(spans: Array) -> Array:
-    """Room for every place that the batches can reach."""
-    rows = 0
-    for b in range(len(spans)):
-        rows += spans[b, 1] - spans[b, 0]
-    return np.empty((rows, 3))
 
 
 @kernel

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +12,8 @@ from nx_sigspec.runtime import Array, kernel
 
 # How many arcs may be read, per source, in looking for sources close to it.
 GROUPING_EFFORT = 100
+# A deep component with fewer places than this per hop of depth is thin.
+DEEP, THIN = 16, 24
 
 
 class Arcs(NamedTuple):
@@ -27,7 +30,9 @@ class Routes(NamedTuple):
     forward: Arcs
     backward: Arcs  # `forward` itself when undirected
     place: Array  # of each node number
-    bounds: Array  # each weak component is the places from one bound to the next
+    component: Array  # rows (low, high) by place: its weak component is that range of places
+    depth: int  # in the largest component, the median number of hops from its first place
+    thin: bool  # that component is more like a line than a surface
 
     @property
     def weighted(self) -> bool:
@@ -40,9 +45,26 @@ class Routes(NamedTuple):
     def reversed(self) -> Routes:
         return self._replace(forward=self.backward, backward=self.forward)
 
-    def in_hops(self) -> Routes:
-        forward, backward = (arcs._replace(length=np.empty(0)) for arcs in self[:2])
-        return self._replace(forward=forward, backward=backward if self.directed else forward)
+    def with_lengths(self, change: Callable[[Arcs], Array]) -> Routes:
+        forward = self.forward._replace(length=change(self.forward))
+        backward = (
+            self.backward._replace(length=change(self.backward)) if self.directed else forward
+        )
+        return self._replace(forward=forward, backward=backward)
+
+    def for_lanes(self) -> Routes:
+        """Along a line, no two sources reach a place in the same hop. With lengths they share."""
+        if self.thin and not self.weighted:
+            return self.with_lengths(lambda arcs: np.ones(arcs.head.size))
+        return self
+
+    def are_scattered(self, chosen: Array, deep: int, sparse: int) -> bool:
+        """Whether searches from `chosen` would share too little to be worth running together.
+
+        They are if fewer than one linked place in `sparse` is chosen, at a depth over `deep`.
+        """
+        count, linked = np.count_nonzero(chosen), np.count_nonzero(np.diff(self.forward.start))
+        return bool(count <= 2 or (self.depth > deep and count * sparse < linked))
 
     def grouped(self, chosen: Array, width: int) -> Array:
         """The places where `chosen` is true, ordered so that each run of `width` lies close.
@@ -52,27 +74,42 @@ class Routes(NamedTuple):
         return _grow_groups(self.forward, self.backward, self.directed, chosen.copy(), width)
 
 
-def routes_of(network: Network, *, symmetric: bool = False) -> Routes:
-    """`symmetric` drops direction."""
-    directed = network.directed and not symmetric
-
-    def build() -> Routes:
-        backward = network.lengths(reverse=True) if directed else None
-        return lay_out(network.lengths(symmetric=symmetric), backward)
-
-    return network.derived(("routes", directed), build)
+def routes_of(network: Network) -> Routes:
+    """Of parallel edges, only the shortest."""
+    return network.derived("routes", lambda: _lay_out(network, network.lengths()))
 
 
-def lay_out(forward: Csr, backward: Csr | None) -> Routes:
-    """`backward` is None for an undirected graph."""
-    given = [_as_arcs(rows) for rows in (forward, backward) if rows is not None]
-    order, place = np.empty((2, forward.indptr.size - 1), np.uint32)
-    bounds = _breadth_first(given[0], given[-1], len(given), order, place)
+def routes_with_parallel_edges(network: Network) -> Routes:
+    """For counting paths as igraph does."""
+    n, (source, target, _, length) = len(network), network.edges
+    merged, loops = network.lengths(), np.count_nonzero(source == target)
+    if merged.indices.size == (source.size if network.directed else 2 * source.size - loops):
+        return routes_of(network)
+    length = np.ones(source.size) if length is None else length
+    if not network.directed:
+        source, target, length = np.r_[source, target], np.r_[target, source], np.r_[length, length]
+    order = np.lexsort((length, target, source))
+    order = order[~np.isnan(length[order])]
+    indptr = np.searchsorted(source[order], np.arange(n + 1)).astype(np.int32)
+    return _lay_out(network, Csr(indptr, target[order], length[order]))
+
+
+def _lay_out(network: Network, forward: Csr) -> Routes:
+    given = [_as_arcs(forward)]
+    if network.directed:
+        given.append(_as_arcs(network.lengths(reverse=True)))
+    order, place = np.empty((2, len(network)), np.uint32)
+    hops = np.empty(len(network), np.int32)
+    bounds = _breadth_first(given[0], given[-1], len(given), order, place, hops)
+    sizes = np.diff(bounds)
+    component = np.repeat(np.column_stack((bounds[:-1], bounds[1:])), sizes, axis=0)
+    largest = int(sizes.max(initial=0))
+    depth = int(hops[bounds[sizes.argmax()] + largest // 2]) if largest else 0
     moved = [Arcs(*map(np.empty_like, arcs)) for arcs in given]
     for i, (start, head, length) in enumerate(moved):
         _move_rows(given[i], order, place, moved[i])
         moved[i] = Arcs(start, head[: start[-1]], length[: start[-1]])
-    return Routes(moved[0], moved[-1], place, bounds)
+    return Routes(moved[0], moved[-1], place, component, depth, depth > max(DEEP, largest / THIN))
 
 
 def _as_arcs(rows: Csr) -> Arcs:
@@ -81,9 +118,11 @@ def _as_arcs(rows: Csr) -> Arcs:
 
 
 @kernel
-def _breadth_first(forward: Arcs, backward: Arcs, sides: int, order: Array, place: Array) -> Array:
+def _breadth_first(
+    forward: Arcs, backward: Arcs, sides: int, order: Array, place: Array, hops: Array
+) -> Array:
     n = order.size
-    bounds = np.empty(n + 1, np.int64)
+    bounds = np.empty(n + 1, np.int32)
     for u in range(n):
         place[u] = n
     components = done = size = 0
@@ -92,7 +131,7 @@ def _breadth_first(forward: Arcs, backward: Arcs, sides: int, order: Array, plac
             continue
         bounds[components] = size
         components += 1
-        order[size], place[root] = root, size
+        order[size], place[root], hops[size] = root, size, 0
         size += 1
         while done < size:
             u = order[done]
@@ -102,7 +141,7 @@ def _breadth_first(forward: Arcs, backward: Arcs, sides: int, order: Array, plac
                 for e in range(start[u], start[u + 1]):
                     v = head[e]
                     if place[v] == n:
-                        order[size], place[v] = v, size
+                        order[size], place[v], hops[size] = v, size, hops[done - 1] + 1
                         size += 1
     bounds[components] = n
     return bounds[: components + 1]

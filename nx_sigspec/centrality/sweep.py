@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -28,20 +29,24 @@ def sweep(
     chosen: Array,
     width: int,
     new_scratch: Callable[[], Any],
-    search: Callable[[Array, Array, Any], Array],
+    search: Callable[[Array, Array, Any], int],
     run: Run,
 ) -> Array:
     """Search from the `chosen` places in batches of `width`; give two sums for each node number.
 
-    `search(sources, spans, scratch)` runs some batches. A row of `spans` holds the range of
-    places that one batch can reach. It returns records (place, first term, second term). These
-    are added up in the order of the batches, so no sum depends on the threads.
+    `search(sources, records, scratch)` runs some batches, writes records (place, first term,
+    second term), at most one per batch and place, and returns how many. They are added up in the
+    order of the batches, so no sum depends on the threads.
     """
     sources = routes.grouped(chosen, width)
-    spans = _spans(routes, sources, width)
-    sizes = np.diff(spans + routes.forward.start[spans]).ravel()
+    # Grouping keeps the components in order, so a batch's first and last source bound its reach.
+    firsts = np.arange(0, sources.size, width)
+    low = routes.component[sources[firsts], 0]
+    high = routes.component[sources.take(firsts + width - 1, mode="clip"), 1]
+    places = (high - low).astype(np.int64)
+    sizes = places + routes.forward.start[high] - routes.forward.start[low]
     task_of = (np.cumsum(sizes) - sizes) // TASK_SIZE
-    cuts = [*np.flatnonzero(np.diff(task_of, prepend=-1)).tolist(), len(spans)]
+    cuts = [*np.flatnonzero(np.diff(task_of, prepend=-1)).tolist(), sizes.size]
 
     sums = np.zeros((chosen.size, 2))
     scratch_of: dict[int, Any] = {}
@@ -56,7 +61,8 @@ def sweep(
             scratch_of[thread] = new_scratch()
         first, last = cuts[task : task + 2]
         own = sources[first * width : last * width]
-        finished[task] = search(own, spans[first:last], scratch_of[thread])
+        records = np.empty((places[first:last].sum(), 3))
+        finished[task] = records[: search(own, records, scratch_of[thread])]
         with adding:
             while added in finished:
                 _add_records(finished.pop(added), sums)
@@ -64,15 +70,15 @@ def sweep(
         bar.advance(own.size)
 
     with Workers(run.n_jobs) as workers, Progress(run.progress, run.name, sources.size) as bar:
-        workers.map(do, range(len(cuts) - 1))
+        tasks = range(len(cuts) - 1)
+        if sizes.max(initial=0) < TASK_SIZE:
+            workers.map(do, tasks)
+        else:  # one batch may take seconds, so this thread only waits, ready for Ctrl-C
+            aside = ThreadPoolExecutor(1, "sigspec")
+            everything = aside.submit(workers.map, do, tasks)
+            aside.shutdown(wait=False)
+            everything.result()
     return sums[routes.place]
-
-
-def _spans(routes: Routes, sources: Array, width: int) -> Array:
-    """Grouping keeps the components in order, so a batch's first and last source bound it."""
-    ends = np.arange(0, sources.size, width)[:, None] + np.array([0, width - 1])
-    following = np.searchsorted(routes.bounds, sources.take(ends, mode="clip"), side="right")
-    return np.asarray(routes.bounds[following - np.array([1, 0])])
 
 
 @kernel

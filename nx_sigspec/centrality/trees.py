@@ -27,8 +27,7 @@ def prune(routes: Routes) -> Pruned:
     _fold_leaves(routes.forward, degree, parent, size, kept)
     core_start = np.concatenate(([0], np.cumsum(degree))).astype(np.uint32)
     core = Arcs(core_start, head[kept], length[kept[: length.size]])
-    components = np.diff(routes.bounds)
-    others = np.repeat(components - 1.0, components)
+    others = np.diff(routes.component).ravel() - 1.0
     return Pruned(routes._replace(forward=core, backward=core), parent, size, others)
 
 

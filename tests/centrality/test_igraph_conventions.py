@@ -1,0 +1,107 @@
+"""`nx_sigspec.igraph` against igraph's own methods."""
+
+import random
+import warnings
+
+import igraph
+import pytest
+
+from nx_sigspec.igraph import centrality as ours
+
+
+def random_igraph(seed, directed):
+    """With loops, parallel edges and, often, several components."""
+    rng = random.Random(seed)
+    n = rng.randint(1, 35)
+    edges = [(rng.randrange(n), rng.randrange(n)) for _ in range(rng.randint(1, 3 * n))]
+    g = igraph.Graph(n, edges, directed=directed)
+    g.es["weight"] = [rng.choice([0.1, 0.2, 0.3, 1]) for _ in edges]
+    g.vs["name"] = [f"v{i}" for i in range(n)]
+    return g, rng
+
+
+def agree(name, g, **options):
+    found = getattr(ours, name)(g, **options)
+    with warnings.catch_warnings(action="ignore"):
+        expected = getattr(g, name)(**options)
+    assert type(found) is type(expected)
+    assert found == pytest.approx(expected, rel=1e-9, abs=1e-9, nan_ok=True)
+
+
+@pytest.mark.parametrize("directed", [False, True])
+def test_path_measures(directed):
+    for seed in range(150):
+        g, rng = random_igraph(seed, directed)
+        some, others = (rng.choices(range(g.vcount()), k=5) for _ in "ab")
+        shared = {
+            "weights": rng.choice([None, "weight", g.es["weight"]]),
+            "vertices": rng.choice([None, None, 0, "v0", g.vs[0], some, g.vs[:3]]),
+        }
+        cutoff = rng.choice([None, None, -1, 0, 0.55, 2.05])
+        mode, flag = rng.choice(["all", "in", "out", igraph.OUT]), rng.random() < 0.6
+        for name in ("closeness", "harmonic_centrality"):
+            agree(name, g, mode=mode, cutoff=cutoff, normalized=flag, **shared)
+        agree("betweenness", g, directed=flag, cutoff=cutoff, **shared)
+        agree("betweenness", g, sources=rng.choice([0, some]), targets=others, **shared)
+
+
+@pytest.mark.parametrize("directed", [False, True])
+@pytest.mark.parametrize("weights", [None, "weight"])
+def test_eigenvector(directed, weights):
+    for seed in range(60):
+        g = random_igraph(seed, directed)[0].connected_components().giant()
+        if g.ecount():
+            agree("eigenvector_centrality", g, weights=weights)
+            options = {"weights": weights, "return_eigenvalue": True}
+            _, value = ours.eigenvector_centrality(g, **options)
+            assert value == pytest.approx(g.eigenvector_centrality(**options)[1])
+
+
+def test_eigenvector_where_convergence_is_slow_or_signs_mix():
+    agree("eigenvector_centrality", igraph.Graph.Lattice([60, 7], circular=False))
+    ring = igraph.Graph.Ring(40, directed=True)
+    agree("eigenvector_centrality", ring + [(0, 2)])  # noqa: RUF005
+    agree("eigenvector_centrality", ring, weights=range(20, 60))
+    agree("eigenvector_centrality", igraph.Graph.Ring(4), weights=[-1, 2, -3, 1])
+
+
+def test_eigenvector_without_direction_or_cycles():
+    g = igraph.Graph(4, [(0, 1), (1, 2)], directed=True)
+    undirected = ours.eigenvector_centrality(g.as_undirected())
+    assert ours.eigenvector_centrality(g, directed=False) == undirected
+    for acyclic in (g, igraph.Graph(3)):
+        with pytest.warns(RuntimeWarning, match="no cycle"):
+            agree("eigenvector_centrality", acyclic)
+    assert ours.eigenvector_centrality(igraph.Graph()) == []
+
+
+@pytest.mark.parametrize("mode", ["all", "in", "out"])
+def test_cluster_closeness(mode):
+    for seed in range(20):
+        g, _ = random_igraph(seed, directed=True)
+        clustering = igraph.VertexClustering(g, [v % 3 for v in range(g.vcount())])
+        found = ours.cluster_closeness(g, clustering, mode, "weight")
+        for members, center in zip(clustering, found.centers, strict=True):
+            inside = g.subgraph(members).closeness(mode=mode, weights="weight")
+            assert [found.closeness[v] for v in members] == pytest.approx(inside, nan_ok=True)
+            assert center in members
+        rows = g.distances(found.centers, found.centers, "weight", mode)
+        finite = [[d for d in row if 0 < d < float("inf")] for row in rows]
+        among = [len(row) / sum(row) if row else float("nan") for row in finite]
+        assert found.center_closeness == pytest.approx(among, nan_ok=True)
+        again = ours.cluster_closeness(g, clustering.membership, mode, "weight")
+        assert again.centers == found.centers
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"weights": "weight"}, "no edge has that attribute"),
+        ({"weights": [1, -2]}, r"edge \(1, 2\)"),
+        ({"vertices": [3]}, "vertex 3"),
+        ({"mode": "both"}, "mode must be"),
+    ],
+)
+def test_bad_options(options, message):
+    with pytest.raises(ValueError, match=message):
+        ours.closeness(igraph.Graph([(0, 1), (1, 2)]), **options)
