@@ -32,7 +32,7 @@ def descend(
         for _ in range(30):
             trial = point + step
             lower, slope = loss(trial)
-            if lower < value + 1e-4 * min(np.vdot(gradient, step), 0):
+            if lower < value + 1e-4 * min(float(np.vdot(gradient, step)), 0):
                 break
             step *= 0.3
         else:

@@ -8,6 +8,7 @@ from __future__ import annotations
 import pickle
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -148,7 +149,12 @@ def _solve(part: Any, insist: bool) -> list[int]:
             "options": {"node_limit": branches, "mip_rel_gap": 0},
         }
 
-    result = milp(**problem(CHEAP_BRANCHES)) if part.nnz <= CHEAP.entries else None
+    result = None
+    if part.nnz <= CHEAP.entries:
+        # The solver keeps a pool for each thread that calls it. In a forked worker the main
+        # thread's pool is dead and a call would hang, so call from a new thread.
+        with ThreadPoolExecutor(1) as thread:
+            result = thread.submit(milp, **problem(CHEAP_BRANCHES)).result()
     if insist and not (result and result.success):
         # The solver ignores Ctrl-C, so a long search gets a process that can be ended.
         branches = INSISTING_SEARCH // part.nnz

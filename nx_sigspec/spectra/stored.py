@@ -31,7 +31,7 @@ _flatten = chain.from_iterable
 
 
 def _is_count(value: Any) -> bool:
-    return isinstance(value, Integral) and type(value) is not bool and 0 <= int(value) < WHOLE_LIMIT
+    return _all_are([value], Integral) and 0 <= int(value) < WHOLE_LIMIT
 
 
 def _is_flag(value: Any) -> bool:

@@ -1,5 +1,7 @@
 """The binary and integer models and the generator."""
 
+import subprocess
+import sys
 from itertools import combinations, count
 
 import networkx as nx
@@ -143,3 +145,17 @@ def test_random_graphs_have_the_expected_density():
 
 def test_empty_channels_cost_nothing():
     assert len(ss.random_spectrum_graph(1000, 10**10, 1e-10)) == 1000
+
+
+FORK = """
+import multiprocessing, networkx as nx, nx_sigspec as ss, scipy.optimize
+scipy.optimize.milp([1, 1], integrality=1, options={"threads": 4})  # as on a machine with 8 cores
+G = nx.gnp_random_graph(24, 0.6, seed=0)
+with multiprocessing.get_context("fork").Pool(1) as pool:
+    assert pool.apply_async(ss.binary_spectrum, [G]).get(60) == ss.binary_spectrum(G)
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs fork")
+def test_the_solver_works_in_a_forked_worker():
+    subprocess.run([sys.executable, "-W", "ignore", "-c", FORK], check=True)
