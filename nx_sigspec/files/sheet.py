@@ -13,8 +13,10 @@ from typing import IO, Any, Self
 
 import numpy as np
 
+from nx_sigspec.files.unquoted import split_unquoted
 from nx_sigspec.runtime import Array, Progress
 
+KERNEL_CHARACTERS = 3_000_000  # below this, loading a kernel takes longer than it saves
 BLANKS = " "  # as a delimiter: any run of spaces and tabs
 _DELIMITERS = "\t;|,"  # of two that split the same lines, the rarer in names wins
 _COMMENT = r"[ \t]*[#%](?:[ \t#%].*)?"  # "#tag" is a name
@@ -143,6 +145,27 @@ def _tabs_are_blanks(lines: list[str]) -> bool:
 def _parse(
     text: str, delimiter: str, first_line: int, bar: Progress
 ) -> tuple[list[str], Array, Array, Array]:
+    if len(text) > KERNEL_CHARACTERS and '"' not in text and delimiter.isascii():
+        texts, codes, widths = split_unquoted(text, delimiter, bar)
+    else:
+        texts, codes, widths = _split_with_csv(text, delimiter, first_line, bar)
+    lines = first_line + np.arange(widths.size)
+    if "\n" in "".join(texts):  # quoted cells run over several lines
+        breaks = np.array([cell.count("\n") for cell in texts])[codes]
+        lines += np.concatenate([[0], np.cumsum(breaks)])[np.cumsum(widths) - widths]
+    tidy = list(map(str.strip, texts))
+    if "'" in text:
+        tidy = [cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell for cell in tidy]
+    if tidy != texts:
+        code_of: dict[str, int] = defaultdict(count().__next__)
+        codes = np.fromiter(map(code_of.__getitem__, tidy), np.int32)[codes]
+        texts = list(code_of)
+    return texts, codes, widths, lines
+
+
+def _split_with_csv(
+    text: str, delimiter: str, first_line: int, bar: Progress
+) -> tuple[list[str], Array, Array]:
     code_of: dict[str, int] = defaultdict(count(1).__next__, {"": 0})
     reader = _reader(_lines(text), delimiter)
     code_parts, width_parts = [np.zeros(0, np.int32)], [np.zeros(0, np.int64)]
@@ -155,20 +178,7 @@ def _parse(
     except csv.Error as error:
         line = first_line + _lines_before_error(text, delimiter)
         raise ValueError(f"line {line}: a quote is left open or out of place ({error})") from None
-    texts, codes, widths = list(code_of), np.concatenate(code_parts), np.concatenate(width_parts)
-
-    lines = first_line + np.arange(widths.size)
-    if reader.line_num > widths.size:  # quoted cells run over several lines
-        breaks = np.array([cell.count("\n") for cell in texts])[codes]
-        lines += np.concatenate([[0], np.cumsum(breaks)])[np.cumsum(widths) - widths]
-    tidy = list(map(str.strip, texts))
-    if "'" in text:
-        tidy = [cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell for cell in tidy]
-    if tidy != texts:
-        code_of = defaultdict(count().__next__)
-        codes = np.fromiter(map(code_of.__getitem__, tidy), np.int32)[codes]
-        texts = list(code_of)
-    return texts, codes, widths, lines
+    return list(code_of), np.concatenate(code_parts), np.concatenate(width_parts)
 
 
 def _lines(text: str) -> Iterator[str]:

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import nx_sigspec as ss
-from nx_sigspec.files import disk
+from nx_sigspec.files import disk, sheet, unquoted
 
 ROWS = "007,7,1.5\n7,NA,2\nNA,Zoë,0.25\nZoë,007,4\n"
 CLEAN = "source,target,weight\n" + ROWS
@@ -249,6 +249,21 @@ def test_whatever_the_csv_module_writes(read, rows, delimiter):
         expected[u, v] += weight
     G = read(text.getvalue(), directed=True)
     assert {(u, v): weight for u, v, weight in G.edges(data="weight")} == expected
+
+
+@settings(max_examples=300, deadline=None, derandomize=True)
+@given(st.text("abé1 ,,\n\n\t#'=", max_size=60), st.sampled_from(", \t"))
+def test_large_tables_split_as_the_csv_module_does(text, delimiter):
+    def rows():
+        found = sheet.read_sheet(text, delimiter, False)
+        cells = [found.row(row) for row in range(len(found))]
+        return cells, found.lines.tolist(), found.full_widths.tolist(), sorted(found.texts)
+
+    expected = rows()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(sheet, "KERNEL_CHARACTERS", 0)
+        patch.setattr(unquoted, "_BLOCK", 4)
+        assert rows() == expected
 
 
 def test_missing_file(tmp_path):
