@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import gc
-import os
 import sys
 import warnings
 from collections.abc import Sequence
@@ -25,10 +24,6 @@ def main(argv: Sequence[str] | None = None) -> int:
             from nx_sigspec.cli import commands
 
             getattr(commands, arguments.command)(arguments)
-        sys.stdout.flush()
-    except BrokenPipeError:  # as in `sigspec ... | head`
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 141
     except KeyboardInterrupt:
         return _fail("interrupted", 130)
     except MemoryError:
@@ -37,6 +32,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _fail(f"{error.filename}: {error.strerror}" if error.filename else error)
     except (ValueError, TypeError, ImportError) as error:
         return _fail(error)
+    except Exception as error:  # such as NetworkX's own, whose names tell the most
+        return _fail(f"{type(error).__name__}: {error}")
     finally:
         if own_process:
             gc.freeze()  # or the exit would wait for one last collection

@@ -26,9 +26,8 @@ _NOT_EVIDENCE = {"id", "name", "label", "community", "share", "modularity class"
 
 def communities(arguments: Namespace) -> None:
     results, source = _start(arguments)
-    options = _given(arguments, "k", "min_size", "max_size", "time_limit")
-    if arguments.signed:
-        options["signed"] = True
+    controls = ("k", "min_size", "max_size", "signed", "time_limit")
+    options = _given(arguments, "resolution", "effort", "objective", *controls)
     for name, column in _given(arguments, "initial", "fixed").items():
         options[name] = source.by_node(f"--{name}", column)
     if arguments.layer_weights:
@@ -42,10 +41,7 @@ def communities(arguments: Namespace) -> None:
     elif len(source.layers) > 1:
         results.say("The layers are added up; --layer layer gives each an equal say.")
     found = ss.spectrum_communities(
-        source.graph if layered else source.network,
-        **_given(arguments, "resolution", "effort", "objective"),
-        **options,
-        **_running(arguments),
+        source.graph if layered else source.network, **options, **_running(arguments)
     )
     _summarise(results, source, found)
 
@@ -175,6 +171,7 @@ def _measure(kind: str, source: Source, arguments: Namespace) -> Any:
         return ss.spectrum_centrality(source.network, kind, **running)
     seed, distance = running.pop("seed"), arguments.distance
     if kind == "eigenvector":
+        source.network.multigraph = False  # which NetworkX refuses; here parallel edges add up
         return ss.eigenvector_centrality(
             source.network, weight="weight", max_iter=10_000, **running
         )
@@ -196,7 +193,7 @@ def compare(arguments: Namespace) -> None:
     for name, G in networks if arguments.files else sample_networks():
         results.say(*[""] * bool(tables), f"{name}: {len(G):,} nodes, {G.size():,} edges")
         table = ss.compare_methods(G, resolution=arguments.resolution, **_running(arguments))
-        results.show(table.to_dict("list") | {"modularity": [f"{q:.6f}" for q in table.modularity]})
+        results.show(table.to_dict("list"))
         table.insert(0, "network", name)
         tables.append(table)
     whole = pd.concat(tables)
@@ -244,7 +241,7 @@ def _summarise(results: Results, source: Source, found: Communities) -> None:
     results.show(
         {
             "community": found.ids[:shown],
-            "size": [f"{size:,}" for size in np.bincount(found.labels)[:shown]],
+            "size": np.bincount(found.labels)[:shown].tolist(),
             "best-linked nodes": [hubs(position) for position in range(shown)],
         }
     )

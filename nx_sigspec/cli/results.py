@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import io
+import os
 import sys
 from argparse import Namespace
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, TextIO, TypeAlias
 
 from nx_sigspec.cli.arguments import one_line
 from nx_sigspec.files.disk import check_writable, replacing, suffix_of
@@ -43,16 +46,17 @@ class Results:
     def say(self, *lines: str) -> None:
         stream = sys.stderr if "-" in self._outputs else sys.stdout
         encoding = stream.encoding or "utf-8"
-        for line in () if self._quiet else lines:
-            print(one_line(line).encode(encoding, "backslashreplace").decode(encoding), file=stream)
+        text = "".join(f"{one_line(line)}\n" for line in lines if not self._quiet)
+        with _unless_closed(stream):
+            stream.write(text.encode(encoding, "backslashreplace").decode(encoding))
 
     def show(self, columns: Columns) -> None:
         """A table with numbers to the right and text to the left."""
         aligned = []
         for name, column in columns.items():
-            cells = [name, *(f"{v:.4g}" if isinstance(v, float) else one_line(v) for v in column)]
-            numeric = all(cell.lstrip("-").replace(",", "")[:1].isdigit() for cell in cells[1:])
-            pad = str.rjust if numeric and name not in ("node", "best-linked nodes") else str.ljust
+            numeric = name != "node" and all(isinstance(value, int | float) for value in column)
+            cells = [name, *(_figures(column) if numeric else map(one_line, column))]
+            pad = str.rjust if numeric else str.ljust
             aligned.append([pad(cell, max(map(len, cells))) for cell in cells])
         self.say("", *("  ".join(row).rstrip() for row in zip(*aligned, strict=True)))
 
@@ -65,7 +69,10 @@ class Results:
         """Each is built only if it is asked for."""
         for path in self._outputs:
             if path == "-":
-                write_sheet(sys.stdout.buffer, table(), ",")
+                with _unless_closed(sys.stdout):
+                    sheet = io.BytesIO()
+                    write_sheet(sheet, table(), ",")
+                    sys.stdout.buffer.write(sheet.getbuffer())
             elif suffix_of(path) in GRAPH_SUFFIXES:
                 write_graph(graph(), path)
             else:
@@ -80,3 +87,21 @@ class Results:
             plt.close(figure)
         if written := [path for path in (*self._outputs, self._picture) if path not in ("-", None)]:
             self.say("", f"Wrote {', '.join(written)}")
+
+
+@contextmanager
+def _unless_closed(stream: TextIO) -> Iterator[None]:
+    """After `sigspec ... | head` has seen enough, the files must still be written."""
+    try:
+        yield
+        stream.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+def _figures(numbers: Sequence[float]) -> list[str]:
+    if all(isinstance(number, int) for number in numbers):
+        return [f"{number:,}" for number in numbers]
+    largest = max(map(abs, numbers))
+    style = ".3e" if 0 < largest < 0.001 else ".6f" if largest < 1 else ",.3f"
+    return [format(number, style) for number in numbers]

@@ -191,7 +191,7 @@ class _Pen:
         width = 0.6 * self._letter * max(map(len, lines))
         height = 1.2 * self._letter * len(lines)
         clear = 0.5j * (diameter + height)
-        inside = width < diameter or len(lines) > 1
+        inside = width < 0.7 * diameter or len(lines) > 1
         for place in [center] if inside else [center - clear, center + clear]:
             if all(
                 2 * abs((place - other).real) > width + wide

@@ -121,6 +121,7 @@ def test_an_ambiguous_first_row_asks(read):
         ("source,target\na,b\nsource,target\nb,c\n", "line 3 .* header is repeated"),
         ("7,NA,heavy\n" + ROWS, "line 1 .* not a finite number"),
         ("Who knows whom\n" + ROWS, "line 1 .* title"),
+        ("Survey, May\nperson,friend\n1,2\n2,3\n", "line 2 .* header or a link"),
         ("# note\n\n1 2\n2 3\n3\n", "line 5 "),
         ("source,target,layer\na,b,\n", "line 2 .* layer"),
         ("source,target,source\na,b,c\n", "2 columns are called 'source'"),
