@@ -14,7 +14,7 @@ from nx_sigspec.spectra.spectrum import Spectrum, check_spectrum_attr, fitted_sp
 
 # What each greedy stage may spend: a fixed number of kernel steps, and more for each edge.
 BASE_WORK = 10_000_000
-WORK_PER_EDGE = 30
+FORCING_WORK, REGROWING_WORK = 30, 5
 PATIENCE = 200  # regrowths without a gain
 
 
@@ -81,16 +81,16 @@ def clique_cover(
     from scipy.sparse import vstack
 
     is_open = np.ones(graph.members.size, bool)
-    most_work = BASE_WORK + WORK_PER_EDGE * graph.members.size // 2
+    most_waste = BASE_WORK + FORCING_WORK * graph.members.size // 2
     seeds = _open_edges(graph, is_open)
-    found = [grow_cliques(graph, is_open, *seeds, bar, only_forced=True, most_waste=most_work)[0]]
+    found = [grow_cliques(graph, is_open, *seeds, bar, only_forced=True, most_waste=most_waste)[0]]
     if is_open.any() and exact in (None, True):
         edges = _open_edges(graph, is_open)[0].members.reshape(-1, 2)
         proven = minimum_cliques(graph, edges, bool(exact), bar)
         found.append(grow_cliques(graph, is_open, proven, np.arange(proven.sizes.size), bar)[0])
     optimal = not is_open.any()
     if not optimal:
-        found.append(_iterated_greedy(graph, is_open, most_work, rng, bar))
+        found.append(_iterated_greedy(graph, is_open, rng, bar))
     cliques = vstack([part.to_scipy(graph.sizes.size) for part in found], format="csr")
     return cliques[np.argsort(-np.diff(cliques.indptr), kind="stable")].T.tocsr(), optimal
 
@@ -107,11 +107,11 @@ def _open_edges(graph: Groups, is_open: Array) -> tuple[Groups, Array]:
 
 
 def _iterated_greedy(
-    graph: Groups, is_open: Array, most_work: int, rng: np.random.Generator, bar: Progress
+    graph: Groups, is_open: Array, rng: np.random.Generator, bar: Progress
 ) -> Groups:
     """Regrows the cover from its own cliques in other orders, which can only make it smaller."""
     cover, _ = grow_cliques(graph, is_open.copy(), *_open_edges(graph, is_open), bar)
-    backwards, idle = True, 0
+    backwards, idle, most_work = True, 0, BASE_WORK + REGROWING_WORK * graph.members.size // 2
     while most_work > 0 and idle < PATIENCE:
         count = cover.sizes.size
         order = np.arange(count - 1, -1, -1) if backwards else rng.permutation(count)

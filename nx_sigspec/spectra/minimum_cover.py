@@ -49,7 +49,9 @@ def minimum_cliques(graph: Groups, edges: Array, insist: bool, bar: Progress) ->
 
     With `insist`, anything less is an error.
     """
-    limits = INSISTING if insist else CHEAP
+    scale = max(graph.members.size // 2_000_000, 1)  # the limits hold for each million edges
+    base = INSISTING if insist else CHEAP
+    limits = Limits(base.edges * scale, base.members * scale, base.steps * scale, base.entries)
     try:
         cliques, table = _set_cover(graph, edges, limits)
     except TooHardError:
@@ -65,7 +67,7 @@ def minimum_cliques(graph: Groups, edges: Array, insist: bool, bar: Progress) ->
                 f"a part of the graph has {part.nnz:,} ways to put an edge in a clique, "
                 f"past the limit of {limits.entries:,}"
             )
-        if insist or (part.nnz <= limits.entries and solves <= CHEAP_SOLVES):
+        if insist or (part.nnz <= limits.entries and solves <= CHEAP_SOLVES * scale):
             chosen.extend(_solve(part, insist))
             bar.advance()
     return Groups.from_lists([cliques[column] for column in chosen])
