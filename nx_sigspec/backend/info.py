@@ -20,6 +20,10 @@ def get_info() -> dict[str, object]:
         "package": "nx_sigspec",
         "short_summary": "Compiled, threaded community detection and centrality.",
         "functions": {
+            "betweenness_centrality": {},
+            "closeness_centrality": {},
+            "eigenvector_centrality": {},
+            "harmonic_centrality": {},
             "leiden_communities": _SEARCH,
             "leiden_partitions": _SEARCH,
             "louvain_communities": _SEARCH,

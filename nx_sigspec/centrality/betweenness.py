@@ -4,14 +4,22 @@ from __future__ import annotations
 
 import math
 import random
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from functools import partial
+from numbers import Real
 from typing import Any
 
 import numpy as np
 
-from nx_sigspec.centrality.distances import warn_of_infinite_lengths
 from nx_sigspec.centrality.lanes import LANES
+from nx_sigspec.centrality.lengths import (
+    BETWEENNESS,
+    add_exactly,
+    refuse_zero_lengths,
+    warn_of_infinite_lengths,
+    were_exact,
+    with_lengths,
+)
 from nx_sigspec.centrality.paths import (
     CountScratch,
     LengthScratch,
@@ -23,8 +31,11 @@ from nx_sigspec.centrality.routes import Routes, routes_of
 from nx_sigspec.centrality.single import SingleScratch, single_dependencies
 from nx_sigspec.centrality.sweep import Run, sweep
 from nx_sigspec.centrality.trees import prune
-from nx_sigspec.network import Network, as_network
+from nx_sigspec.network import Network
 from nx_sigspec.runtime import Array, Seed, as_seed, whole_number
+
+# How far apart, in proportion, rounding can put two long sums that are equal.
+ROUNDING = 1e-13
 
 
 def betweenness_centrality(
@@ -63,45 +74,46 @@ def betweenness_centrality(
     -------
     dict
     """
-    network = as_network(G, weight=None, distance=weight)
-    sample = None
-    if k is not None:
-        if whole_number("k", k) > len(network):
-            raise ValueError(f"k={k}, but the graph has {len(network)} nodes")
+    network = with_lengths(G, weight)
+
+    def draw(count: int) -> list[int]:
         rng = seed if isinstance(seed, random.Random) else random.Random(as_seed(seed))
-        sample = np.array(rng.sample(range(len(network)), int(k)))
-    warn_of_infinite_lengths(network, "so paths cross it only where there is no other way")
+        return rng.sample(range(len(network)), count)
+
     run = Run("betweenness", n_jobs, progress)
-    return network.by_node(scaled_betweenness(network, sample, normalized, endpoints, run))
+    return from_sources(network, k, draw, normalized, endpoints, run)
 
 
-def scaled_betweenness(
-    network: Network, sample: Array | None, normalized: bool, endpoints: bool, run: Run
-) -> Array:
-    """By node number, from the sources in `sample` or else from all."""
-    refuse_zero_lengths(network)
+def from_sources(
+    network: Network,
+    k: int | None,
+    draw: Callable[[int], Any],
+    normalized: bool,
+    endpoints: bool,
+    run: Run,
+) -> dict[Hashable, float]:
+    """`draw(k)` gives the numbers of the sources. No input is refused after it is called."""
     n = len(network)
-    sources = np.full(n, sample is None)
-    if sample is not None:
-        sources[sample] = True
-    through, ends = path_shares(routes_of(network), sources, np.ones(n, bool), run).T
+    k = n if k is None else k
+    if isinstance(k, Real) and not min(n, 1) <= k <= n:
+        raise ValueError(f"k={k} is zero, negative, or larger than the graph's {n} nodes")
+    k = whole_number("k", k, minimum=0)
+    refuse_zero_lengths(network)
+    warn_of_infinite_lengths(network, BETWEENNESS)
+    sources = np.full(n, k == n)
+    if k < n:
+        sources[draw(k)] = True
+    slack = ROUNDING if were_exact(network) else 0.0
+    through, ends = path_shares(routes_of(network), sources, np.ones(n), run, slack=slack).T
     values = through + ends if endpoints else through
-    possible = n if endpoints else n - 1  # sources of a path that counts for a given node
-    if possible < 2:
-        return values
-    drawn = np.count_nonzero(sources) - (sources & (not endpoints))
-    scale = 1 / (possible - 1) if normalized else possible / (1 if network.directed else 2)
-    with np.errstate(all="ignore"):  # a lone source says nothing of itself: NaN, as in NetworkX
-        return np.asarray(values * (scale / drawn))
 
-
-def refuse_zero_lengths(network: Network) -> None:
-    length = network.edges.length
-    if length is not None and not length.all():
-        raise ValueError(
-            f"edge {network.edge_name(int((length == 0).argmax()))} has length 0; betweenness "
-            "needs lengths above zero, or there is no counting the shortest paths"
-        )
+    possible = n if endpoints else n - 1  # the sources whose paths can count for a given node
+    if possible >= 2:
+        directed = network.graph.is_directed() if callable(network.distance) else network.directed
+        scale = 1 / (possible - 1) if normalized else possible / (1 if directed else 2)
+        with np.errstate(all="ignore"):  # a lone source says nothing of itself: NaN, as in NetworkX
+            values = values * (scale / (k - (sources & (not endpoints))))
+    return network.by_node(values)
 
 
 def path_shares(
@@ -125,7 +137,7 @@ def path_shares(
         return _search(routes, Traffic(sent, received, cutoff, slack), run)
 
     core, parent, size, others = prune(routes)
-    if core.forward.head.size and not _add_exactly(routes.forward.length):
+    if core.forward.head.size and not slack and not add_exactly(routes.forward.length):
         # Starting from a tree's root would round otherwise than NetworkX, and break other ties.
         return _search(routes, Traffic(sent, received, cutoff, slack), run)
     sent = size * (np.diff(core.forward.start) > 0)
@@ -147,17 +159,11 @@ def _search(routes: Routes, traffic: Traffic, run: Run) -> Array:
     routes = routes.for_lanes()
 
     def new_scratch() -> tuple[LengthScratch, CountScratch]:
-        return LengthScratch.new(n, traffic.cutoff), CountScratch.new(n, routes.forward)
+        return LengthScratch.new(routes, traffic.cutoff), CountScratch.new(n, routes.forward)
 
     dependencies = length_dependencies if routes.weighted else hop_dependencies
     search = partial(dependencies, routes.forward, traffic)
     return sweep(routes, chosen, LANES, new_scratch, search, run)
-
-
-def _add_exactly(lengths: Array) -> bool:
-    """Whether all are multiples of a power of two in which their sum fits a float."""
-    unit = np.spacing(2 * lengths.sum())
-    return not (np.rint(lengths / unit) * unit != lengths).any()
 
 
 def _with_finite_sums(routes: Routes) -> Routes:

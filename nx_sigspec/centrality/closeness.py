@@ -8,13 +8,17 @@ from typing import Any
 
 import numpy as np
 
-from nx_sigspec.centrality.distances import distance_sums, warn_of_infinite_lengths
+from nx_sigspec.centrality.distances import distance_sums
+from nx_sigspec.centrality.lengths import (
+    CLOSENESS,
+    HARMONIC,
+    warn_of_infinite_lengths,
+    with_lengths,
+)
 from nx_sigspec.centrality.routes import routes_of
 from nx_sigspec.centrality.sweep import Run
-from nx_sigspec.network import Network, as_network
+from nx_sigspec.network import Network
 from nx_sigspec.runtime import Array
-
-ZERO_CLOSENESS = "so a node that is reached only across it has closeness 0"
 
 
 def closeness_centrality(
@@ -50,14 +54,14 @@ def closeness_centrality(
     -------
     dict, or float if `u` is given
     """
-    network = as_network(G, weight=None, distance=distance if sp is None else None)
+    network = with_lengths(G, distance if sp is None else None, backwards=True)
     if u is not None and not _holds(network, u):
         from networkx import NodeNotFound
 
         raise NodeNotFound(f"node {u!r} is not in the graph")
     wanted = _selected(network, u)
     if sp is None:
-        warn_of_infinite_lengths(network, ZERO_CLOSENESS)
+        warn_of_infinite_lengths(network, CLOSENESS)
         run = Run("closeness", n_jobs, progress)
         joined, total = distance_sums(routes_of(network), wanted, np.ones_like(wanted), run)
     else:
@@ -94,9 +98,11 @@ def harmonic_centrality(
     -------
     dict
     """
-    network = as_network(G, weight=None, distance=distance)
+    network = with_lengths(G, distance)
     wanted, origins = _selected(network, nbunch), _selected(network, sources)
-    warn_of_infinite_lengths(network, "so paths across it add nothing")
+    if callable(distance) and wanted.sum() < origins.sum():
+        network = with_lengths(G, distance, backwards=True)
+    warn_of_infinite_lengths(network, HARMONIC)
     run = Run("harmonic", n_jobs, progress)
     _, total = distance_sums(routes_of(network), wanted, origins, run, harmonic=True)
     shown = wanted[network.numbers]
@@ -129,7 +135,7 @@ def _selected(network: Network, nbunch: Any) -> Array:
             from networkx import NetworkXError
 
             raise NetworkXError(f"{nbunch!r} is not in the graph, nor a group of nodes") from None
-        mask[list(numbers - {None})] = True
+        mask[[number for number in numbers if number is not None]] = True
     return mask
 
 
@@ -137,7 +143,7 @@ def _known_sums(
     network: Network, wanted: Array, sp: Mapping[Hashable, Mapping[Hashable, float]]
 ) -> tuple[Array, Array]:
     joined, total = np.zeros((2, len(network)))
-    for number in np.flatnonzero(wanted):
+    for number in np.flatnonzero(wanted).tolist():
         node = network.sorted_nodes[number]
         if network.directed:
             lengths = [row[node] for row in sp.values() if node in row]

@@ -8,12 +8,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from nx_sigspec.centrality.closeness import ZERO_CLOSENESS, closeness_from_sums
-from nx_sigspec.centrality.distances import distance_sums, warn_of_infinite_lengths
+from nx_sigspec.centrality.closeness import closeness_from_sums
+from nx_sigspec.centrality.distances import distance_sums
+from nx_sigspec.centrality.lengths import CLOSENESS, warn_of_infinite_lengths, with_lengths
 from nx_sigspec.centrality.routes import Routes, routes_of
 from nx_sigspec.centrality.sweep import Run
 from nx_sigspec.community.communities import Communities
-from nx_sigspec.network import Network, as_network
+from nx_sigspec.network import Network
 from nx_sigspec.runtime import Array
 
 # Bounded work: sources per community times the size of the graph, but never fewer than these.
@@ -83,8 +84,8 @@ def cluster_closeness(
     ClusterCloseness
         With `.closeness`, `.centers` and `.center_closeness`.
     """
-    network = as_network(G, weight=None, distance=distance)
-    warn_of_infinite_lengths(network, ZERO_CLOSENESS)
+    network = with_lengths(G, distance, backwards=True)
+    warn_of_infinite_lengths(network, CLOSENESS)
     run = Run("cluster closeness", n_jobs, progress)
     return _by_node(network, community_positions(network, communities), len(network), run)
 
@@ -189,5 +190,5 @@ def community_positions(network: Network, communities: Any) -> Array:
             raise ValueError(f"node {node!r} is in more than one community")
         labels[numbers] = position
     if labels.min(initial=0) < 0:
-        raise ValueError(f"node {network.sorted_nodes[labels.argmin()]!r} is in no community")
+        raise ValueError(f"node {network.sorted_nodes[int(labels.argmin())]!r} is in no community")
     return labels

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import warnings
 from functools import partial
 
 import numpy as np
@@ -14,7 +13,6 @@ from nx_sigspec.centrality.paths import LengthScratch, length_sums
 from nx_sigspec.centrality.routes import Routes
 from nx_sigspec.centrality.single import SingleScratch, single_sums
 from nx_sigspec.centrality.sweep import Run, sweep
-from nx_sigspec.network import Network
 from nx_sigspec.runtime import Array
 
 
@@ -58,15 +56,7 @@ def _search(routes: Routes, chosen: Array, question: Question, run: Run) -> Arra
     if routes.weighted:
         search = partial(length_sums, routes.forward, question)
         return sweep(
-            routes, chosen, LANES, partial(LengthScratch.new, n, question.cutoff), search, run
+            routes, chosen, LANES, partial(LengthScratch.new, routes, question.cutoff), search, run
         )
     search = partial(hop_sums, routes.forward, routes.backward, question, routes.component)
     return sweep(routes, chosen, BITS, partial(HopScratch.new, n), search, run)
-
-
-def warn_of_infinite_lengths(network: Network, consequence: str) -> None:
-    length = network.edges.length
-    if length is not None and np.isinf(length).any():
-        edge = network.edge_name(int(np.isinf(length).argmax()))
-        message = f"edge {edge} has an infinite length, {consequence}; None would hide the edge"
-        warnings.warn(message, RuntimeWarning, stacklevel=3)

@@ -163,7 +163,7 @@ def _solve_symmetric(multiply: Callable[[Array], Array], start: Array) -> tuple[
             (value,), mix = eigh_tridiagonal(alphas, betas[:-1], select="i", select_range=top)
             if abs(beta * mix[-1, 0]) <= RESIDUAL * max(abs(value), betas[0]):
                 break
-    total = sum(share * vector for share, vector in zip(mix[:, 0], kept, strict=False))
+    total: Any = sum(share * vector for share, vector in zip(mix[:, 0], kept, strict=False))
     if count > VECTORS_KEPT:
         again = islice(steps(kept[-1], kept[-2], betas[VECTORS_KEPT - 2]), 1, None)
         for share, (vector, _, _) in zip(mix[VECTORS_KEPT:, 0], again, strict=False):

@@ -39,7 +39,7 @@ class _Vector(types.Type):
     def __init__(self, dtype: Any) -> None:
         self.dtype = dtype
         self.width = LANES if dtype == types.float64 else WORDS
-        super().__init__(f"sigspec_vector({dtype})")  # type: ignore[no-untyped-call]
+        super().__init__(f"sigspec_vector({dtype})")
 
 
 def _model(manager: Any, vector: _Vector) -> Any:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -25,10 +25,12 @@ from nx_sigspec.centrality.lanes import (
     subtract,
     table,
 )
-from nx_sigspec.centrality.routes import Arcs
+from nx_sigspec.centrality.routes import Arcs, Routes
 from nx_sigspec.runtime import Array, kernel
 
-UNTOUCHED, IDLE = -2, -1
+UNTOUCHED, IDLE, CHANGED = -2, -1, 0
+# Plain passes beat a heap on a graph this shallow, unless they run to more than this many.
+SHALLOW, MOST_PASSES = 20, 40
 # Scans per place reached, after which a search gives up sharing for a sure bound on its work.
 PATIENCE = 8
 # Just over half a unit in the last place: adding this share of a distance always changes it.
@@ -46,13 +48,15 @@ class LengthScratch(NamedTuple):
     heap: Array
     keys: Array
     far: float  # the distance of what is not reached: just past the cutoff
+    passes: int  # to try before using the heap
 
     @classmethod
-    def new(cls, n: int, cutoff: float) -> LengthScratch:
-        far = float(np.nextafter(cutoff, np.inf))
+    def new(cls, routes: Routes, cutoff: float) -> LengthScratch:
+        n, far = routes.place.size, float(np.nextafter(cutoff, np.inf))
         touched, heap = np.empty((2, n + 1), np.uint32)
         position = np.full(n, UNTOUCHED, np.int32)
-        return cls(table(n, far), touched, position, heap, np.empty(n + 1), far)
+        passes = MOST_PASSES if routes.depth <= SHALLOW and not routes.thin else 0
+        return cls(table(n, far), touched, position, heap, np.empty(n + 1), far, passes)
 
 
 class Traffic(NamedTuple):
@@ -88,7 +92,7 @@ def length_sums(
     arcs: Arcs, question: Question, sources: Array, records: Array, scratch: LengthScratch
 ) -> int:
     """Records (place, pairs joined by a path, sum over them)."""
-    distance, touched, position, _, _, far = scratch
+    distance, touched, position, _, _, far, _ = scratch
     counted, per_source, harmonic, _ = question
     sums = np.empty((2, LANES))
     recorded = 0
@@ -125,20 +129,57 @@ def length_sums(
 
 @kernel
 def _find_distances(arcs: Arcs, batch: Array, nudge: float, scratch: LengthScratch) -> int:
-    """Dijkstra's search on vectors. Gives the number of places reached, the sources first.
+    """Gives the number of places reached. They are listed in `touched`, the sources first.
+
+    Passes in the manner of Bellman and Ford come first, and leave the rest to `_settle`. Each arc
+    adds at least `nudge` times the distance so far.
+    """
+    start, head, length = arcs
+    distance, touched, position, _, _, _, passes = scratch
+    reached = batch.size
+    for lane in range(reached):
+        u = touched[lane] = batch[lane]
+        distance[u, lane], position[u] = 0.0, CHANGED
+    for _ in range(passes):
+        i = scanned = 0
+        while i < reached:
+            u = touched[np.uint64(i)]
+            i += 1
+            if position[u] != CHANGED:
+                continue
+            position[u] = IDLE
+            scanned += 1
+            here = load(distance, u)
+            least_step = multiply(here, nudge)
+            for e in range(start[u], start[u + 1]):
+                v = head[e]
+                offer, known = add(here, maximum(least_step, length[e])), load(distance, v)
+                store(distance, v, minimum(offer, known))
+                better, state = below(offer, known) != 0, position[v]
+                if state == UNTOUCHED and better:
+                    touched[reached] = v
+                    reached += 1
+                position[v] = state * (not better)  # CHANGED is 0, so no branch is needed
+        if not scanned:
+            return reached
+    return _settle(arcs, reached, nudge, scratch)
+
+
+@kernel
+def _settle(arcs: Arcs, reached: int, nudge: float, scratch: LengthScratch) -> int:
+    """Dijkstra's search on vectors, from the places that have changed.
 
     A place waits under its least distance in any lane, so a late lane catches up with the front
     and then travels with it. That can repeat scans without end in sight; past `PATIENCE`, a
     place waits under its least *changed* distance, and each scan then settles a lane for good.
     """
     start, head, length = arcs
-    distance, touched, position, heap, keys, _ = scratch
-    size = reached = batch.size
-    for lane in range(size):
-        u = touched[lane] = heap[lane] = batch[lane]
-        distance[u, lane] = keys[lane] = 0.0
-        position[u] = lane
-    scans = 0
+    distance, touched, position, heap, keys, _, _ = scratch
+    size = scans = 0
+    for u in touched[:reached]:
+        if position[u] == CHANGED:
+            heap[size], keys[size], position[u] = u, 0.0, size
+            size += 1
     while size:
         scans += 1
         patient = scans < PATIENCE * reached
@@ -245,7 +286,7 @@ def length_dependencies(
 ) -> int:
     """The same as `hop_dependencies`, for arcs with lengths."""
     start, head, length = arcs
-    distance, touched, position, _, _, far = scratch[0]
+    distance, touched, position, _, _, far, _ = scratch[0]
     awaited, _, ready, queue, steps, tight, tight_rows = scratch[1]
     recorded = 0
     for offset in range(0, sources.size, LANES):
@@ -366,7 +407,7 @@ def _share_by_logarithms(
 
 
 @kernel
-def _doubled(steps: Array, used: int) -> Array:
+def _doubled(steps: Array, used: Any) -> Array:
     larger = np.empty((2 * len(steps), 3), np.uint32)
     for step in range(used):
         for column in range(3):

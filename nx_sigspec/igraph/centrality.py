@@ -10,10 +10,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from nx_sigspec.centrality.betweenness import path_shares, refuse_zero_lengths
+from nx_sigspec.centrality.betweenness import path_shares
 from nx_sigspec.centrality.clusters import community_positions, find_centers
-from nx_sigspec.centrality.distances import distance_sums, warn_of_infinite_lengths
+from nx_sigspec.centrality.distances import distance_sums
 from nx_sigspec.centrality.eigenvector import leading_eigenvector
+from nx_sigspec.centrality.lengths import (
+    BETWEENNESS,
+    CLOSENESS,
+    refuse_zero_lengths,
+    warn_of_infinite_lengths,
+)
 from nx_sigspec.centrality.routes import routes_of, routes_with_parallel_edges
 from nx_sigspec.centrality.sweep import Run
 from nx_sigspec.network import Edges, Network
@@ -77,7 +83,7 @@ def closeness(
     """
     run = Run("closeness", n_jobs, progress)
     network, chosen = _oriented(_with_lengths(g, weights), mode), _indices(g, vertices)
-    warn_of_infinite_lengths(network, "so a vertex with a path across it has closeness 0")
+    warn_of_infinite_lengths(network, CLOSENESS)
     joined, total = _sums(network, chosen, cutoff, run, harmonic=False)
     values = np.where(joined > 0, 0.0, math.nan)
     np.divide(joined if normalized else 1, total, out=values, where=total > 0)
@@ -146,7 +152,7 @@ def betweenness(
     network = _oriented(_with_lengths(g, weights), "in" if directed else "all")
     chosen = _indices(g, vertices)
     refuse_zero_lengths(network)
-    warn_of_infinite_lengths(network, "so paths cross it only where there is no other way")
+    warn_of_infinite_lengths(network, BETWEENNESS)
     shares = path_shares(
         routes_with_parallel_edges(network),
         np.bincount(_indices(g, sources).ravel(), minlength=len(network)),  # igraph counts repeats
@@ -238,7 +244,7 @@ def cluster_closeness(
         The lists `.closeness`, `.centers` and `.center_closeness`.
     """
     network = _oriented(_with_lengths(g, weights), mode)
-    warn_of_infinite_lengths(network, "so a vertex with a path across it has closeness 0")
+    warn_of_infinite_lengths(network, CLOSENESS)
     if isinstance(clustering, list | tuple | np.ndarray) and all(
         isinstance(cluster, Real) for cluster in clustering
     ):

@@ -2,6 +2,7 @@
 
 import math
 import random
+from decimal import Decimal
 from fractions import Fraction
 
 import igraph
@@ -89,10 +90,39 @@ def test_sources_scattered_over_a_deep_graph(length):
     agree("harmonic_centrality", G, sources=range(0, 900, 100), distance=length)
 
 
+def test_shortest_paths_of_many_hops_in_a_shallow_graph():
+    G = nx.wheel_graph(300)
+    for u, v, data in G.edges(data=True):
+        data["weight"] = 1 if u and v else 60
+    G = nx.relabel_nodes(G, dict(zip(G, random.Random(0).sample(range(300), 300), strict=True)))
+    agree("closeness_centrality", G, distance="weight")
+    agree("betweenness_centrality", G, weight="weight")
+
+
 def test_lengths_that_round_break_ties_as_in_networkx():
     for seed in range(20):
         G = random_graph(seed, most_nodes=40, weights=(0.1, 0.2, 0.3))
         agree("betweenness_centrality", G, weight="weight")
+
+
+@pytest.mark.parametrize("exact", [Fraction, Decimal])
+def test_fractions_and_decimals_tie_exactly(exact):
+    for seed in range(20):
+        G = random_graph(seed, most_nodes=40, weights=[exact(x) for x in ("0.1", "0.2", "0.3")])
+        agree("betweenness_centrality", G, weight="weight")
+
+
+@pytest.mark.parametrize("kind", GRAPH_CLASSES)
+def test_a_function_may_give_each_direction_its_own_length(kind):
+    def toll(u, v, data):
+        return 1 + v % 3
+
+    for seed in range(10):
+        G = random_graph(seed, kind, most_nodes=20)
+        agree("closeness_centrality", G, distance=toll)
+        agree("harmonic_centrality", G, distance=toll)
+        agree("harmonic_centrality", G, [1], distance=toll)
+        agree("betweenness_centrality", G, weight=toll, normalized=False)
 
 
 @pytest.mark.parametrize("k", [None, 2])
@@ -161,7 +191,7 @@ def test_bad_hidden_and_infinite_lengths(name, option):
     for text in ("ab bc:inf cd", "ab bc ac:inf cd"):
         with pytest.warns(RuntimeWarning, match="'c'.*infinite"):
             found = getattr(ss, name)(graph(text), **options)
-        # NetworkX's betweenness takes all infinite lengths as tied, and counts paths that turn back.
+        # NetworkX's betweenness ties all infinite lengths, and so counts paths that turn back.
         like = graph(text.replace("inf", "99") if option == "weight" else text)
         assert found == pytest.approx(getattr(nx, name)(like, **options))
 

@@ -10,6 +10,10 @@ from nx_sigspec.backend.info import get_info
 
 SUITES = [
     "networkx.algorithms.community",
+    *(
+        f"networkx.algorithms.centrality.tests.test_{name}_centrality"
+        for name in ("betweenness", "closeness", "eigenvector", "harmonic")
+    ),
 ]
 
 

@@ -1,0 +1,63 @@
+"""NetworkX's centrality functions, with its signatures."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from typing import Any
+
+from nx_sigspec.backend.graph import read_network, registered
+from nx_sigspec.centrality import betweenness, closeness, eigenvector
+from nx_sigspec.centrality.lengths import with_lengths
+from nx_sigspec.centrality.sweep import Run
+
+
+@registered
+def closeness_centrality(
+    G: Any, u: Any = None, distance: Any = None, wf_improved: bool = True, *, sp: Any = None
+) -> Any:
+    graph = _lenient(G, distance) if sp is None else G
+    return closeness.closeness_centrality(
+        graph, u, distance=distance, wf_improved=wf_improved, sp=sp
+    )
+
+
+@registered
+def harmonic_centrality(
+    G: Any, nbunch: Any = None, distance: Any = None, sources: Any = None
+) -> dict[Hashable, float]:
+    graph = _lenient(G, distance)
+    return closeness.harmonic_centrality(graph, nbunch, distance=distance, sources=sources)
+
+
+@registered
+def betweenness_centrality(
+    G: Any,
+    k: int | None = None,
+    normalized: bool = True,
+    weight: Any = None,
+    endpoints: bool = False,
+    seed: Any = None,
+) -> dict[Hashable, float]:
+    network = with_lengths(_lenient(G, weight), weight)
+
+    def draw(count: int) -> Any:
+        return network.numbers[seed.sample(range(len(G)), count)]  # from the graph's own order
+
+    run = Run("betweenness", None, None)
+    return betweenness.from_sources(network, k, draw, normalized, endpoints, run)
+
+
+@registered
+def eigenvector_centrality(
+    G: Any, max_iter: int = 100, tol: float = 1e-6, nstart: Any = None, weight: Any = None
+) -> dict[Hashable, float]:
+    # Here NetworkX takes a function for the name of an attribute, which no edge has.
+    weight = weight if weight and not callable(weight) else None
+    return eigenvector.eigenvector_centrality(
+        read_network(G, weight=weight), max_iter=max_iter, tol=tol, nstart=nstart, weight=weight
+    )
+
+
+def _lenient(G: Any, distance: Any) -> Any:
+    """The graph, read so that a misspelt attribute means no lengths."""
+    return G if callable(distance) else read_network(G, distance=distance)
