@@ -5,6 +5,7 @@
 "Network" starts from an `ss.Network`, with nothing cached in it. "ss", "backend" and "adapter"
 start from a SciPy array, a NetworkX graph and an igraph graph, so they include conversion. Each
 cell has the seconds and the speed-up over the faster peer. Lengths are uniform from 1 to 10.
+Eigenvector runs at each library's default tolerance; the adapter converges as far as igraph.
 """
 
 import sys
@@ -78,7 +79,7 @@ def calls(work, key, n):
         "eigenvector": (
             ("eigenvector_centrality", {"max_iter": 10_000}),
             ("eigenvector_centrality", {}),
-            partial(nk.EigenvectorCentrality, tol=1e-6),
+            nk.EigenvectorCentrality,
         ),
     }[work]
 

@@ -2,20 +2,33 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterator, Mapping
-from itertools import islice
+import math
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from itertools import chain, pairwise
 from typing import Any
 
 import numpy as np
 
+from nx_sigspec.centrality.lanes import (
+    LANES,
+    add,
+    lane_sum,
+    load,
+    maximum,
+    multiply,
+    only,
+    store,
+    subtract,
+)
 from nx_sigspec.network import Network, as_network
 from nx_sigspec.network.csr import build_csr
 from nx_sigspec.runtime import Array, Progress, Workers, kernel, whole_number
 
-ENTRIES_PER_TASK = 500_000
+ENTRIES_PER_TASK = 250_000
 # Lanczos keeps this many vectors, and computes the rest a second time.
 VECTORS_KEPT = 40
-RESIDUAL = 1e-13
+PLAIN_STEPS = 300
+RESIDUAL = 1e-12
 
 
 def eigenvector_centrality(
@@ -59,14 +72,14 @@ def eigenvector_centrality(
         raise _error("NetworkXNotImplemented", "not implemented for multigraph type")
     if not len(network):
         raise _error("NetworkXPointlessConcept", "cannot compute centrality for the null graph")
-    scores = _start(network, nstart)
+    scores = _in_lanes(_start(network, nstart))
     steps = range(whole_number("max_iter", max_iter, minimum=0))
     with Workers(n_jobs) as workers, Progress(progress, "eigenvector", len(steps)) as bar:
         inflow = _inflow(network, workers)
         for _ in steps:
             last, scores = scores, inflow(scores)
             if _finish_step(scores, last) < len(network) * tol:
-                return network.by_node(scores)
+                return network.by_node(scores.ravel())
             bar.advance()
     raise _error("PowerIterationFailedConvergence", max_iter)
 
@@ -83,10 +96,11 @@ def leading_eigenvector(network: Network, workers: Workers) -> tuple[Array, floa
         network = network.with_edges(network.edges._replace(weight=weight / unit))
         if weight.min() < 0:  # all ones could then be at right angles to the answer
             start = np.random.default_rng(0).random(n)
+    start = _in_lanes(start)
     _normalise(start)
     solve = _solve_directed if network.directed else _solve_symmetric
     vector, value = solve(_inflow(network, workers), start)
-    return vector, value * unit
+    return vector.ravel()[:n], value * unit
 
 
 def _error(name: str, argument: Any) -> Any:
@@ -119,32 +133,43 @@ def _inflow(network: Network, workers: Workers) -> Callable[[Array], Array]:
         if network.directed
         else network.adjacency()
     )
-    rows = (
+    arcs = (
         indptr.view(np.uint32),
         indices.view(np.uint32),
         np.empty(0) if values is None else values,
     )
-    cuts = [0, *np.searchsorted(indptr, range(0, indices.size, ENTRIES_PER_TASK)[1:]), len(network)]
+    cuts = np.searchsorted(indptr, range(ENTRIES_PER_TASK, indices.size, ENTRIES_PER_TASK))
+    # In order of length, the processor predicts where each short row ends.
+    degree = np.minimum(np.diff(indptr), 255).astype(np.uint8)
+    blocks = [
+        (low + np.argsort(degree[low:high], kind="stable")).astype(np.uint32)
+        for low, high in pairwise([0, *cuts, len(network)])
+    ]
 
-    def multiply(scores: Array) -> Array:
+    def inflow(scores: Array) -> Array:
         sums = np.empty_like(scores)
-        workers.map(
-            lambda i: _multiply_rows(*rows, cuts[i], cuts[i + 1], scores, sums),
-            range(len(cuts) - 1),
-        )
+        sums[-1] = 0
+        workers.map(lambda rows: _multiply_rows(*arcs, rows, scores.ravel(), sums.ravel()), blocks)
         return sums
 
-    return multiply
+    return inflow
 
 
-def _solve_symmetric(multiply: Callable[[Array], Array], start: Array) -> tuple[Array, float]:
+def _in_lanes(vector: Array) -> Array:
+    """Padded with zeros into rows of lanes, whose sums are quick and always round alike."""
+    return np.concatenate((vector, np.zeros(-vector.size % LANES))).reshape(-1, LANES)
+
+
+def _solve_symmetric(inflow: Callable[[Array], Array], start: Array) -> tuple[Array, float]:
     """Lanczos without restarts: on a mesh it needs a fraction of ARPACK's products."""
     from scipy.linalg import eigh_tridiagonal
 
     def steps(vector: Array, last: Array, beta: float) -> Iterator[tuple[Array, float, float]]:
         while True:
-            following = multiply(vector)
-            alpha = _orthogonalise(following, vector, last, beta)
+            following = inflow(vector)
+            _add_multiple(following, -beta, last)
+            alpha = _dot(following, vector)
+            _add_multiple(following, -alpha, vector)
             beta = _normalise(following)
             yield vector, alpha, beta
             last, vector = vector, following
@@ -163,88 +188,91 @@ def _solve_symmetric(multiply: Callable[[Array], Array], start: Array) -> tuple[
             (value,), mix = eigh_tridiagonal(alphas, betas[:-1], select="i", select_range=top)
             if abs(beta * mix[-1, 0]) <= RESIDUAL * max(abs(value), betas[0]):
                 break
-    total: Any = sum(share * vector for share, vector in zip(mix[:, 0], kept, strict=False))
+    basis: Iterable[Array] = kept
     if count > VECTORS_KEPT:
-        again = islice(steps(kept[-1], kept[-2], betas[VECTORS_KEPT - 2]), 1, None)
-        for share, (vector, _, _) in zip(mix[VECTORS_KEPT:, 0], again, strict=False):
-            total += share * vector
+        again = steps(kept[-1], kept[-2], betas[VECTORS_KEPT - 2])
+        basis = chain(kept[:-1], (vector for vector, _, _ in again))
+    total = np.zeros_like(start)
+    for share, vector in zip(mix[:, 0], basis, strict=False):
+        _add_multiple(total, share, vector)
     return total, float(value)
 
 
-def _solve_directed(multiply: Callable[[Array], Array], start: Array) -> tuple[Array, float]:
+def _solve_directed(inflow: Callable[[Array], Array], start: Array) -> tuple[Array, float]:
+    """Plain iteration settles most real networks before ARPACK would have built its basis."""
+    vector = start
+    for _ in range(PLAIN_STEPS):
+        last, vector = vector, inflow(vector)
+        value, residual = _dot(vector, last), vector.copy()
+        _add_multiple(residual, -value, last)
+        if _normalise(residual) < RESIDUAL * value:
+            return vector, value
+        _add_multiple(vector, abs(value) / 8, last)  # or a periodic network would never settle
+        _normalise(vector)
+
     from scipy.sparse.linalg import LinearOperator, eigs
     from threadpoolctl import threadpool_limits
 
-    # Plain iteration settles most real networks long before ARPACK has paid for its basis.
-    vector = start
-    for _ in range(300):
-        last, vector = vector, multiply(vector)
-        value = _orthogonalise(residual := vector.copy(), last, last, 0.0)
-        if _normalise(residual) < RESIDUAL * value:
-            return vector, value
-        vector += last * (abs(value) / 8)  # or a periodic network would never settle
-        _normalise(vector)
-    n = start.size
+    size = start.size
+    matrix = LinearOperator((size, size), lambda x: inflow(_in_lanes(x)).ravel(), dtype=float)
     with threadpool_limits(1):  # more threads would round otherwise
-        if n < 3:  # too small for ARPACK
-            values, vectors = np.linalg.eig(np.column_stack(list(map(multiply, np.eye(n)))))
-        else:
-            matrix = LinearOperator((n, n), multiply, dtype=float)
-            values, vectors = eigs(matrix, 1, which="LR", v0=vector, ncv=min(n, 30), tol=RESIDUAL)
-    best = values.real.argmax()
-    return vectors[:, best].real, float(values[best].real)
+        values, vectors = eigs(matrix, 1, which="LR", v0=vector.ravel(), tol=RESIDUAL)
+    return vectors[:, 0].real, float(values[0].real)
 
 
 @kernel
 def _multiply_rows(
-    indptr: Array, indices: Array, values: Array, low: int, high: int, scores: Array, sums: Array
+    indptr: Array, indices: Array, values: Array, rows: Array, scores: Array, sums: Array
 ) -> None:
-    for u in range(np.uint32(low), np.uint32(high)):
-        total = 0.0
-        if values.size:
-            for e in range(indptr[u], indptr[u + 1]):
-                total += values[e] * scores[indices[e]]
-        else:
-            for e in range(indptr[u], indptr[u + 1]):
-                total += scores[indices[e]]
-        sums[u] = total
+    one, two = np.uint64(1), np.uint64(2)
+    for u in rows:
+        e, end = np.uint64(indptr[u]), np.uint64(indptr[u + one])
+        even = odd = 0.0  # two sums, so that neither waits for the other
+        while e + one < end:
+            even += scores[indices[e]] * (values[e] if values.size else 1.0)
+            odd += scores[indices[e + one]] * (values[e + one] if values.size else 1.0)
+            e += two
+        if e < end:
+            even += scores[indices[e]] * (values[e] if values.size else 1.0)
+        sums[u] = even + odd
 
 
 @kernel
 def _finish_step(scores: Array, last: Array) -> float:
     """Add `last` (NetworkX iterates with A + I), scale to unit norm, and give the change."""
-    largest = change = 0.0
-    for u in range(scores.size):
-        scores[u] += last[u]
-        largest = max(largest, abs(scores[u]))
-    if largest:
-        for u in range(scores.size):
-            scores[u] /= largest  # so that no square overflows
-        _normalise(scores)
-    for u in range(scores.size):
-        change += abs(scores[u] - last[u])
-    return change
-
-
-@kernel
-def _orthogonalise(following: Array, vector: Array, last: Array, beta: float) -> float:
-    """Take `beta` times `last` from `following`, then its part along `vector`, which is given."""
-    alpha = 0.0
-    for u in range(vector.size):
-        following[u] -= beta * last[u]
-        alpha += following[u] * vector[u]
-    for u in range(vector.size):
-        following[u] -= alpha * vector[u]
-    return alpha
+    _add_multiple(scores, 1.0, last)
+    _normalise(scores)
+    change = only(0, 0.0)
+    for i in range(len(scores)):
+        new, old = load(scores, i), load(last, i)
+        change = add(change, maximum(subtract(new, old), subtract(old, new)))
+    return float(lane_sum(change))
 
 
 @kernel
 def _normalise(vector: Array) -> float:
-    """Scale to unit norm, and give the norm. Unlike BLAS, it adds in one order on any threads."""
-    squares = 0.0
-    for u in range(vector.size):
-        squares += vector[u] * vector[u]
-    norm: float = np.sqrt(squares)
-    for u in range(vector.size * (norm > 0)):
-        vector[u] /= norm
-    return norm
+    """Scale to unit norm, and give the norm."""
+    largest = only(0, 1.0)
+    for i in range(len(vector)):
+        largest = maximum(largest, maximum(load(vector, i), subtract(0.0, load(vector, i))))
+    unit: float = max(lane_sum(largest), 1e-300)
+    for i in range(len(vector)):
+        store(vector, i, multiply(load(vector, i), 1 / unit))  # so that no square overflows
+    norm = math.sqrt(_dot(vector, vector))
+    for i in range(len(vector) * (norm > 0)):
+        store(vector, i, multiply(load(vector, i), 1 / norm))
+    return norm * unit
+
+
+@kernel
+def _dot(left: Array, right: Array) -> float:
+    total = only(0, 0.0)
+    for i in range(len(left)):
+        total = add(total, multiply(load(left, i), load(right, i)))
+    return float(lane_sum(total))
+
+
+@kernel
+def _add_multiple(vector: Array, factor: float, other: Array) -> None:
+    for i in range(len(vector)):
+        store(vector, i, add(load(vector, i), multiply(load(other, i), factor)))
