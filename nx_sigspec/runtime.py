@@ -9,7 +9,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable
-from concurrent.futures import CancelledError, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from numbers import Integral
 from typing import Any, Self, TypeAlias, TypeVar, cast
 
@@ -88,7 +88,8 @@ class Workers:
 
     def __init__(self, n_jobs: int | None = None) -> None:
         self.count = thread_count(n_jobs)
-        self._pool: ThreadPoolExecutor | None = None
+        self._pool = ThreadPoolExecutor(4 * self.count, "sigspec")  # starts threads on demand
+        self._idle_cores = threading.Semaphore(self.count - 1)
         self._stopped = False
 
     def __enter__(self) -> Self:
@@ -96,8 +97,7 @@ class Workers:
 
     def __exit__(self, error_type: type[BaseException] | None, *_: object) -> None:
         self._stopped = True
-        if self._pool is not None:
-            self._pool.shutdown(wait=error_type is None, cancel_futures=True)
+        self._pool.shutdown(wait=error_type is None, cancel_futures=True)
 
     def map(self, function: Callable[[_Item], _Result], items: Iterable[_Item]) -> list[_Result]:
         """Results in the order of `items`. Calls may nest.
@@ -108,23 +108,29 @@ class Workers:
         results: list[Any] = [None] * len(waiting)
 
         def work() -> None:
-            while not self._stopped:
-                try:
-                    position, item = waiting.popleft()
-                except IndexError:
-                    return
-                results[position] = function(item)
-            raise CancelledError
+            try:
+                while not self._stopped:
+                    try:
+                        position, item = waiting.popleft()
+                    except IndexError:
+                        return
+                    results[position] = function(item)
+                raise CancelledError
+            finally:
+                self._idle_cores.release()
 
-        helpers = []
-        if self.count > 1 and len(results) > 1:
-            self._pool = pool = self._pool or ThreadPoolExecutor(self.count - 1, "sigspec")
-            helpers = [pool.submit(work) for _ in range(min(self.count, len(results)) - 1)]
+        helpers: list[Future[None]] = []
+        while len(helpers) < len(results) - 1 and self._idle_cores.acquire(blocking=False):
+            helpers.append(self._pool.submit(work))
         work()
-        for helper in helpers:
-            if not helper.cancel():
-                helper.result()
+        for helper in helpers:  # meanwhile this thread's core is free for their nested calls
+            helper.result()
+        self._idle_cores.acquire()
         return results
+
+    def in_background(self, function: Callable[[], _Result]) -> _Result:
+        """For kernels too long for Ctrl-C to wait for. After it they stop at their next `map`."""
+        return self._pool.submit(function).result()
 
 
 class Progress:

@@ -127,6 +127,6 @@ def _find(
 
 
 def _sets(found: Communities) -> Partition:
-    """By lowest node, which is how NetworkX lists small results."""
-    _, lowest = np.unique(found.by_number, return_index=True)
-    return [found[position] for position in np.argsort(lowest).tolist()]
+    """By highest node, which is the order that NetworkX's own search tends to leave."""
+    _, from_end = np.unique(found.by_number[::-1], return_index=True)
+    return [found[position] for position in np.argsort(-from_end).tolist()]

@@ -70,7 +70,7 @@ def start_labels(given: Assignments) -> Array | None:
 def with_pins(level: Level, start: Array | None, fixed: Array) -> tuple[Level, Array | None, Array]:
     """Make each pinned group one node. Returns that level, the start on it, and the groups."""
     groups = _alone_where_unassigned(fixed)
-    pinned = contract(level, groups)
+    pinned = contract(level, groups, int(groups.max()) + 1)
     pinned.load[np.unique(groups[fixed != UNASSIGNED])] += PIN
     return pinned, None if start is None else lift(start, groups, pinned.load.size), groups
 

@@ -5,16 +5,19 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
+from numba.extending import register_jitable
 
-from nx_sigspec.engine.compiled import kernel, step
+from nx_sigspec.engine.compiled import kernel
 from nx_sigspec.engine.problem import (
     UNTOUCHED,
     Index,
     Level,
     Offset,
     add_mass,
+    blank_links,
     label_bound,
     penalty,
+    sink,
     sum_communities,
     untouched,
 )
@@ -43,15 +46,15 @@ def refine(level: Level, sign: Array, labels: Array, order: Array, lo: int, part
     """Grow connected parts inside each community, among the nodes from `lo` that `order` holds."""
     indptr, indices, weights, mass, _ = level
     n = order.size
-    totals, links = np.empty((n, sign.size)), np.empty(n + 1)
-    alone, found = np.empty(n, np.bool_), np.empty(n + 2, Index)
+    totals, links = np.empty((n, sign.size)), blank_links(n)
+    alone, found = np.empty(n, np.bool_), np.empty(n + 1, Index)
     member = np.empty((n + 1, 2), Index)  # community and part; the last row is any outsider
     for i in range(n):
-        member[i, 0], member[i, 1] = labels[lo + i], i
-        links[i], alone[i] = UNTOUCHED, True
-        for t in range(sign.size):
+        member[i, 0], member[i, 1], alone[i] = labels[lo + i], i, True
+    member[n, 0] = NO_LABEL
+    for t in range(sign.size):
+        for i in range(n):
             totals[i, t] = mass[lo + i, t]
-    member[n, 0], member[n, 1], links[n] = NO_LABEL, n, 0.0
 
     for position in range(n):
         node = order[position]
@@ -61,10 +64,11 @@ def refine(level: Level, sign: Array, labels: Array, order: Array, lo: int, part
         home, count = member[own, 0], Offset(0)
         for e in range(indptr[node], indptr[node + Offset(1)]):
             j = min(Offset(indices[e]) - Offset(lo), Offset(n))
-            part, inside = member[j, 1], member[j, 0] == home
+            inside = Index(member[j, 0] == home)
+            part = Index(sink(links, e) * (Index(1) - inside) + member[j, 1] * inside)
             found[count] = part
-            count += untouched(links[part]) & Offset(inside)
-            links[part] += weights[e] * np.float32(inside) if inside else np.float32(UNTOUCHED)
+            count += untouched(links[part])
+            links[part] += weights[e]
         best, gain = Index(own), 0.0
         for t in range(count):
             part = found[t]
@@ -105,7 +109,7 @@ def connected_groups(level: Level, keys: Array) -> Array:
     return groups
 
 
-@step
+@kernel
 def sort_by_group(groups: Array, starts: Array, members: Array) -> None:
     """A counting sort: group `g` ends up in `members[starts[g]:starts[g + 1]]`."""
     for g in range(starts.size):
@@ -121,29 +125,23 @@ def sort_by_group(groups: Array, starts: Array, members: Array) -> None:
 
 
 @kernel
-def contract_into(level: Level, groups: Array, coarse: Level) -> int:
-    """Fill `coarse`, which has a node per group and room for every edge. Returns the room used."""
+def link_groups(
+    level: Level, groups: Array, starts: Array, members: Array, lo: int, hi: int, coarse: Level
+) -> int:
+    """Write the rows of the groups `lo:hi` to `coarse`, from offset 0. Returns the room used."""
     indptr, indices, weights, _, _ = level
-    count = coarse.load.size
-    sum_communities(level, groups, coarse.mass, coarse.load)
-    starts, members = np.empty(count + 2, Index), np.empty(groups.size, Index)
-    sort_by_group(groups, starts, members)
-    links = np.empty(count)
-    for g in range(count):
-        links[g] = UNTOUCHED
+    links = blank_links(coarse.load.size)
     used: Any = Offset(0)
-    coarse.indptr[0] = 0
-    for g in range(count):
+    for g in range(lo, hi):
         row = used
-        links[g] = 0.0  # so that its own loop is never listed
         for position in range(starts[g], starts[g + 1]):
             node = members[position]
             for e in range(indptr[node], indptr[node + Offset(1)]):
                 other = groups[indices[e]]
+                other = sink(links, e) if other == g else other
                 coarse.indices[used] = other
                 used += untouched(links[other])
                 links[other] += weights[e]
-        links[g] = UNTOUCHED
         for e in range(row, used):
             coarse.weights[e] = links[coarse.indices[e]]
             links[coarse.indices[e]] = UNTOUCHED
@@ -151,19 +149,30 @@ def contract_into(level: Level, groups: Array, coarse: Level) -> int:
     return int(np.int64(used))
 
 
-def contract(level: Level, groups: Array) -> Level:
-    """The level whose nodes are `groups`, numbered from 0 without gaps."""
-    count = int(groups.max()) + 1
-    room = min(level.indices.size, count * count) + 1
+@register_jitable  # type: ignore[untyped-decorator]
+def unlinked(level: Level, groups: Array, count: int, room: int) -> tuple[Level, Array, Array]:
+    """A node per group with room for edges, and the members of each. For Python and kernels."""
     coarse = Level(
         np.empty(count + 1, Index),
-        np.empty(room, Index),
-        np.empty(room, np.float32),
+        np.empty(room + 1, Index),
+        np.empty(room + 1, np.float32),
         np.empty((count, level.mass.shape[1])),
         np.empty(count, np.int64),
     )
-    used = contract_into(level, groups, coarse)
-    return coarse._replace(indices=coarse.indices[:used], weights=coarse.weights[:used])
+    coarse.indptr[0] = 0
+    sum_communities(level, groups, coarse.mass, coarse.load)
+    starts, members = np.empty(count + 2, Index), np.empty(groups.size, Index)
+    sort_by_group(groups, starts, members)
+    return coarse, starts, members
+
+
+@register_jitable  # type: ignore[untyped-decorator]
+def contract(level: Level, groups: Array, count: int) -> Level:
+    """The level whose nodes are `groups`, which run from 0 to `count`. For Python and kernels."""
+    coarse, starts, members = unlinked(level, groups, count, min(level.indices.size, count * count))
+    used = link_groups(level, groups, starts, members, np.int64(0), count, coarse)
+    indptr, indices, weights, mass, load = coarse
+    return Level(indptr, indices[:used], weights[:used], mass, load)
 
 
 def lift(labels: Array, groups: Array, count: int) -> Array:

@@ -14,11 +14,12 @@ from nx_sigspec.engine.problem import (
     Level,
     Offset,
     Rules,
+    Tally,
     add_mass,
+    blank_links,
     fits,
-    label_bound,
     penalty,
-    sum_communities,
+    sink,
     untouched,
 )
 from nx_sigspec.runtime import Array
@@ -32,13 +33,16 @@ MOST_SWEEPS = 200  # rounding could otherwise keep two nodes trading places
 
 @step
 def gather(level: Level, labels: Array, i: Any, links: Array, found: Array) -> Any:
-    """Sum the edges of `i` by community into `links`, list those in `found`, and count them."""
-    count = Offset(0)
+    """Sum the edges of `i` by community into `links`; list the others than its own in `found`."""
+    home, inside, count = labels[i], 0.0, Offset(0)
     for e in range(level.indptr[i], level.indptr[i + Offset(1)]):
-        c = labels[level.indices[e]]
+        c, weight = labels[level.indices[e]], level.weights[e]
+        inside += weight * np.float32(c == home)
+        c = sink(links, e) if c == home else c
         found[count] = c
         count += untouched(links[c])
-        links[c] += level.weights[e]
+        links[c] += weight
+    links[home] = inside
     return count
 
 
@@ -71,20 +75,15 @@ def cheapest_communities(totals: Array, loads: Array, sign: Array, chosen: Array
 
 
 @kernel
-def move_nodes(level: Level, rules: Rules, labels: Array, queue: Array, lo: int, hi: int) -> None:
+def move_nodes(level: Level, rules: Rules, state: Tally, queue: Array, lo: int, hi: int) -> None:
     """Move the nodes of `queue`, then those in `lo:hi` that a move unsettled, until none gains.
 
     Labels that keep the rules still keep them afterwards.
     """
     indptr, indices, weights, mass, load = level
     sign = rules.sign
-    fresh = label_bound(labels)
-    slots = fresh + (hi - lo) // 4 + 8
-    totals, loads = np.empty((slots, sign.size)), np.empty(slots, np.int64)
-    sum_communities(level, labels, totals, loads)
-    links, found = np.empty(slots), np.empty(slots + 1, Index)
-    for c in range(slots):
-        links[c] = UNTOUCHED
+    labels, totals, loads, fresh = state
+    links, found = blank_links(loads.size), np.empty(loads.size + 1, Index)
     # How much a node's neighbours must shift before it could prefer another community. That
     # spares a hub a new look after each move around it. Infinite while it waits in the queue.
     slack = np.empty(labels.size, np.float32)
@@ -114,7 +113,7 @@ def move_nodes(level: Level, rules: Rules, labels: Array, queue: Array, lo: int,
             count = add_distant(distant, loads, links, found, count)
             add_mass(totals, home, mass, node, -1.0)
             stay = links[home] - penalty(mass, node, totals, home, sign)
-            links[home] = -np.inf
+            links[home] = UNTOUCHED
 
             # `best == home` stands for a new community of its own, which gains nothing.
             may_found = rules.communities == 0 and own & (PIN - 1) >= rules.smallest
@@ -129,15 +128,16 @@ def move_nodes(level: Level, rules: Rules, labels: Array, queue: Array, lo: int,
                 runner_up = max(runner_up, min(offer, gain))
                 best = c if offer > gain else best
                 gain = max(offer, gain)
-            links[home] = UNTOUCHED
 
-            if gain <= stay + 1e-9 * abs(stay) or (best == home and (left == 0 or fresh == slots)):
+            moves = gain > stay + 1e-9 * abs(stay)
+            if moves and best == home:
+                while fresh < loads.size and loads[fresh] > 0:
+                    fresh += 1
+                best, moves = Index(fresh), left > 0 and fresh < loads.size
+            if not moves:
                 add_mass(totals, home, mass, node, 1.0)
                 slack[node] = max(stay - gain, 0.0)
                 continue
-            if best == home:
-                best = Index(fresh)
-                fresh += 1
             add_mass(totals, best, mass, node, 1.0)
             loads[home] -= own
             loads[best] += own

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import numpy as np
 
-from nx_sigspec.engine.coarsen import compact, contract_into, refine
+from nx_sigspec.engine.coarsen import compact, contract, refine
 from nx_sigspec.engine.compiled import kernel
 from nx_sigspec.engine.moves import move_nodes
-from nx_sigspec.engine.problem import Index, Level, Offset, Rules, draw
+from nx_sigspec.engine.problem import Index, Level, Offset, Rules, draw, tally
 from nx_sigspec.engine.relax import relax
 from nx_sigspec.runtime import Array
 
 NEVER = 1 << 30
 BLOCK = 16
+WINDOW = 512  # blocks; a block trades places only with one this near
 
 
 @kernel
@@ -21,7 +22,7 @@ def shuffled(lo: int, hi: int, state: Array) -> Array:
     block = BLOCK if hi - lo > 2000 else 1
     blocks, order = np.empty((hi - lo + block - 1) // block, Index), np.empty(hi - lo, Index)
     for b in range(blocks.size):
-        other = draw(state, b + 1)
+        other = b - np.int64(draw(state, min(b + 1, WINDOW)))
         blocks[b] = blocks[other]
         blocks[other] = b
     filled = 0
@@ -36,21 +37,21 @@ def shuffled(lo: int, hi: int, state: Array) -> Array:
 
 
 @kernel
-def mark_unsettled(level: Level, before: Array, after: Array, unsettled: Array) -> None:
-    """Mark the nodes with an edge that has been cut or healed."""
-    for i in range(before.size):
+def mark_unsettled(level: Level, before: Array, after: Array, lo: int, marks: Array) -> None:
+    """Mark, among the nodes from `lo`, those with an edge that has been cut or healed."""
+    for i in range(lo, lo + marks.size):
         changed = False
         for e in range(level.indptr[i], level.indptr[i + 1]):
             j = level.indices[e]
             changed |= (before[i] == before[j]) != (after[i] == after[j])
-        unsettled[i] = changed
+        marks[i - lo] = changed
 
 
 @kernel
 def multilevel_pass(level: Level, rules: Rules, start: Array, seed: int, relax_from: int) -> Array:
     """Improve the labels `start`, relaxing the spectra at the levels from `relax_from` up."""
-    state = np.empty(1, Offset)
-    state[0] = seed
+    random = np.empty(1, Offset)
+    random[0] = seed
     zero = np.int64(0)  # a literal would compile each callee once more
     labels = np.empty(start.size, Index)
     for i in range(start.size):
@@ -58,9 +59,9 @@ def multilevel_pass(level: Level, rules: Rules, start: Array, seed: int, relax_f
     below = []
     while True:
         n = labels.size
-        order = shuffled(zero, n, state)
-        undecided = relax(level, rules.sign, labels, order) if len(below) >= relax_from else n
-        move_nodes(level, rules, labels, order[:undecided], zero, n)
+        order, state = shuffled(zero, n, random), tally(level, labels, n)
+        undecided = relax(level, rules.sign, state, order) if len(below) >= relax_from else n
+        move_nodes(level, rules, state, order[:undecided], zero, n)
         if compact(labels) == n:
             break
         parts = np.empty(n, Index)
@@ -68,33 +69,23 @@ def multilevel_pass(level: Level, rules: Rules, start: Array, seed: int, relax_f
         count = compact(parts)
         if count == n:  # what holds these communities together is not an edge
             parts, count = labels, compact(labels)
-        room = min(level.indices.size, count * count) + 1
-        coarse = Level(
-            np.empty(count + 1, Index),
-            np.empty(room, Index),
-            np.empty(room, np.float32),
-            np.empty((count, rules.sign.size)),
-            np.empty(count, np.int64),
-        )
-        used = contract_into(level, parts, coarse)
         lifted, kept = np.empty(count, Index), np.empty(count, Index)
         for i in range(n):
             lifted[parts[i]] = kept[parts[i]] = labels[i]
         below.append((level, order, parts, kept))
-        level = Level(
-            coarse.indptr, coarse.indices[:used], coarse.weights[:used], coarse.mass, coarse.load
-        )
-        labels = lifted
+        level, labels = contract(level, parts, count), lifted
 
     for depth in range(len(below) - 1, -1, -1):
         finer, order, parts, before = below[depth]
         unsettled = np.empty(labels.size, np.bool_)
-        mark_unsettled(level, before, labels, unsettled)
+        mark_unsettled(level, before, labels, zero, unsettled)
         projected, waiting = np.empty(parts.size, Index), 0
         for i in range(parts.size):
             projected[i] = labels[parts[i]]
             order[waiting] = order[i]
             waiting += unsettled[parts[order[i]]]
         level, labels = finer, projected
-        move_nodes(level, rules, labels, order[:waiting], zero, parts.size)
+        if waiting:
+            state = tally(level, labels, waiting)
+            move_nodes(level, rules, state, order[:waiting], zero, parts.size)
     return labels

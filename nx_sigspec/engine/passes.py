@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from nx_sigspec.engine.lanes import pass_in_lanes
 from nx_sigspec.engine.multilevel import NEVER, multilevel_pass
 from nx_sigspec.engine.problem import Level, Rules, singletons, sizes
 from nx_sigspec.engine.repair import count_range, repair
@@ -25,7 +26,7 @@ def attempt(level: Level, rules: Rules, workers: Workers, plan: Attempt) -> Arra
     """Labels that keep the rules. None, at coarse levels only, if they cannot be found."""
     labels = singletons(level) if plan.start is None else plan.start
     if not rules.binds:
-        return multilevel_pass(level, rules, labels, plan.seed, plan.relax_from)
+        return pass_in_lanes(level, rules, workers, labels, plan.seed, plan.relax_from)
     # The relaxation knows no sizes, and a floor would freeze singletons where they stand.
     if rules.has_floor and (plan.start is None or not plan.start_keeps_rules):
         repaired = repair(level, rules, _enough_communities(level, rules, labels, plan))

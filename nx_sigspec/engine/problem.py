@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any, NamedTuple
 
 import numpy as np
+from numba.extending import register_jitable
 
 from nx_sigspec.engine.compiled import kernel, step
 from nx_sigspec.runtime import Array
@@ -13,6 +14,7 @@ from nx_sigspec.runtime import Array
 PIN = 1 << 32
 # No sum of weights gives minus zero, so it marks a slot that no edge has reached.
 UNTOUCHED = -0.0
+SINKS = 8
 
 Index = np.uint32  # unsigned indices spare numba its check for negative ones
 Offset = np.uint64
@@ -49,6 +51,15 @@ class Rules(NamedTuple):
     @property
     def binds(self) -> bool:
         return self.has_floor or self.largest < PIN - 1
+
+
+class Tally(NamedTuple):
+    """Labels and the sums over each community. The slots from `spare` on start out empty."""
+
+    labels: Array  # Index
+    totals: Array  # of mass
+    loads: Array
+    spare: int
 
 
 class Solution(NamedTuple):
@@ -109,7 +120,7 @@ def draw(state: Array, bound: Any) -> Any:
     return ((state[0] >> Offset(32)) * Offset(bound)) >> Offset(32)
 
 
-@step
+@kernel
 def label_bound(labels: Array) -> int:
     highest = Index(0)
     for i in range(labels.size):
@@ -117,25 +128,52 @@ def label_bound(labels: Array) -> int:
     return int(np.int64(highest)) + 1
 
 
-@step
+@kernel
 def sum_communities(level: Level, labels: Array, totals: Array, loads: Array) -> None:
     for c in range(loads.size):
         loads[c] = 0
-    flat = totals.reshape(totals.size)
-    for c in range(flat.size):
-        flat[c] = 0.0
+        totals[c, 0] = 0.0
+    for t in range(1, totals.shape[1]):
+        for c in range(loads.size):
+            totals[c, t] = 0.0
     for i in range(labels.size):
         add_mass(totals, labels[i], level.mass, i, 1.0)
         loads[labels[i]] += level.load[i]
 
 
+@register_jitable  # type: ignore[untyped-decorator]
+def tally(level: Level, labels: Array, movers: int) -> Tally:
+    """With room for the new communities that so many nodes may found. For Python and kernels."""
+    spare = label_bound(labels)
+    slots = spare + movers // 8 + 8
+    totals, loads = np.empty((slots, level.mass.shape[1])), np.empty(slots, np.int64)
+    sum_communities(level, labels, totals, loads)
+    return Tally(labels, totals, loads, spare)
+
+
+@kernel
+def blank_links(slots: int) -> Array:
+    """A sum of edge weights per slot, then the sinks."""
+    links = np.empty(slots + SINKS)
+    for c in range(links.size):
+        links[c] = UNTOUCHED if c < slots else 0.0
+    return links
+
+
+@step
+def sink(links: Array, e: Any) -> Any:
+    """Where to drop an edge that is not wanted, without a branch.
+
+    Adding to one slot again and again would make each addition wait for the last.
+    """
+    return Index(Offset(links.size - SINKS) + (Offset(e) & Offset(SINKS - 1)))
+
+
 @kernel
 def score(level: Level, sign: Array, labels: Array) -> float:
     """The objective less a constant that is the same at every level."""
-    indptr, indices, weights, mass, _ = level
-    bound = label_bound(labels)
-    totals, loads = np.empty((bound, mass.shape[1])), np.empty(bound, np.int64)
-    sum_communities(level, labels, totals, loads)
+    indptr, indices, weights, _, _ = level
+    _, totals, _, bound = tally(level, labels, np.int64(0))
     loss = 0.0
     for i in range(labels.size):
         for e in range(indptr[i], indptr[i + 1]):

@@ -7,7 +7,8 @@ from random import Random
 
 import numpy as np
 
-from nx_sigspec.engine.coarsen import compact, connected_groups, contract, lift
+from nx_sigspec.engine.coarsen import compact, connected_groups, lift
+from nx_sigspec.engine.lanes import contract_in_lanes
 from nx_sigspec.engine.passes import Attempt, attempt
 from nx_sigspec.engine.problem import Index, Level, Offset, Rules, Solution, score, sizes
 from nx_sigspec.runtime import Array, Workers
@@ -25,20 +26,22 @@ def recombine(
     width: int,
 ) -> Solution:
     """At least as good as every parent. Each coarse graph gets `width` new attempts."""
-    groups, coarse, lifted = _agreement(level, parents)
+    groups, coarse, lifted = _agreement(level, workers, parents)
     best = max(lifted, key=lambda labels: score(coarse, rules.sign, labels))
     best = _search(coarse, rules, workers, best, Random(seed), width)
     best = _split_disconnected(coarse, rules, best)
     return Solution(best[groups], score(coarse, rules.sign, best))
 
 
-def _agreement(level: Level, parents: Sequence[Array]) -> tuple[Array, Level, list[Array]]:
+def _agreement(
+    level: Level, workers: Workers, parents: Sequence[Array]
+) -> tuple[Array, Level, list[Array]]:
     keys = parents[0].astype(Offset)
     for labels in parents[1:]:
         keys *= _MIXER
         keys += labels
     groups = connected_groups(level, keys)
-    coarse = contract(level, groups)
+    coarse = contract_in_lanes(level, groups, workers)
     return groups, coarse, [lift(labels, groups, coarse.load.size) for labels in parents]
 
 
@@ -61,7 +64,9 @@ def _search(
 
     plans = [Attempt(None, rng.getrandbits(63), 0) for _ in range(width)]
     tries = workers.map(run, plans) if level.indices.size > WORTH_A_THREAD else map(run, plans)
-    groups, coarse, lifted = _agreement(level, [best, *(t for t in tries if t is not None)])
+    groups, coarse, lifted = _agreement(
+        level, workers, [best, *(t for t in tries if t is not None)]
+    )
     best = max(lifted, key=lambda labels: score(coarse, rules.sign, labels))
     if coarse.indices.size < 0.8 * level.indices.size:
         best = _search(coarse, rules, workers, best, rng, width)

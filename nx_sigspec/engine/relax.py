@@ -14,10 +14,10 @@ from nx_sigspec.engine.problem import (
     Index,
     Level,
     Offset,
+    Tally,
     add_mass,
-    label_bound,
+    blank_links,
     penalty,
-    sum_communities,
     untouched,
 )
 from nx_sigspec.runtime import Array
@@ -28,19 +28,14 @@ SETTLED = 0.99  # the overlap of a new spectrum with the old, above which neighb
 
 
 @kernel
-def relax(level: Level, sign: Array, labels: Array, order: Array) -> int:
+def relax(level: Level, sign: Array, state: Tally, order: Array) -> int:
     """Relax the nodes of `order` and round each to its strongest channel.
 
     Returns how many were left undecided, and moves those to the front of `order`.
     """
     indptr, indices, weights, mass, load = level
-    fresh = label_bound(labels)
-    slots = fresh + order.size // 4 + 8
-    totals, loads = np.empty((slots, sign.size)), np.empty(slots, np.int64)
-    sum_communities(level, labels, totals, loads)
-    links, found = np.empty(slots), np.empty(slots + 1, Index)
-    for c in range(slots):
-        links[c] = UNTOUCHED
+    labels, totals, loads, fresh = state
+    links, found = blank_links(loads.size), np.empty(loads.size + 1, Index)
     # Two channels, then their two strengths: one cache line serves a neighbour.
     channel = np.empty((labels.size, 4), Index)
     strength = channel.view(np.float32)
@@ -84,7 +79,11 @@ def relax(level: Level, sign: Array, labels: Array, order: Array) -> int:
             )
             if top >> 32 == 0:
                 first = old_first
-                if count and fresh < slots and penalty(mass, node, totals, first, sign) > 1e-12:
+                if (
+                    count
+                    and fresh < loads.size
+                    and penalty(mass, node, totals, first, sign) > 1e-12
+                ):
                     first = Index(fresh)
                     fresh += 1
             if not ratio >= WEAKEST_CHANNEL:
@@ -107,7 +106,12 @@ def relax(level: Level, sign: Array, labels: Array, order: Array) -> int:
     undecided = 0
     for position in range(order.size):
         node = order[position]
-        labels[node] = channel[node, 0]
+        first = channel[node, 0]
+        add_mass(totals, first, mass, node, 1.0 - strength[node, 2])
+        add_mass(totals, channel[node, 1], mass, node, -np.float64(strength[node, 3]))
+        loads[labels[node]] -= load[node]
+        loads[first] += load[node]
+        labels[node] = first
         if strength[node, 3] > 0 or awake[node]:
             order[position], order[undecided] = order[undecided], node
             undecided += 1

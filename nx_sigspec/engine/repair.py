@@ -15,12 +15,12 @@ from nx_sigspec.engine.problem import (
     Offset,
     Rules,
     add_mass,
+    blank_links,
     fits,
-    label_bound,
     penalty,
     singletons,
     sizes,
-    sum_communities,
+    tally,
     untouched,
 )
 from nx_sigspec.runtime import Array
@@ -44,8 +44,7 @@ def repair(level: Level, rules: Rules, labels: Array) -> Array | None:
     """Takes labels with enough communities. Can fail only where nodes stand for several."""
     fewest, most = count_range(level, rules)
     labels = labels.copy()
-    compact(labels)
-    labels = _merge(contract(level, labels), rules, fewest, most)[labels]
+    labels = _merge(contract(level, labels, compact(labels)), rules, fewest, most)[labels]
     for mode in (SHRINK, GROW):
         while True:
             size = sizes(level, labels)
@@ -76,8 +75,8 @@ def _merge(level: Level, rules: Rules, fewest: int, most: int) -> Array:
                 moved = _force_cheapest(level, limits, labels, np.ones(count, bool), MERGE, budget)
         if not moved:
             return merged
-        compact(labels)
-        merged, level = labels[merged], contract(level, labels)
+        level = contract(level, labels, compact(labels))
+        merged = labels[merged]
 
 
 def _force_cheapest(
@@ -107,12 +106,8 @@ def _force(
     With no budget, only note what the best such move of each node would gain.
     """
     mass, sign = level.mass, rules.sign
-    slots = label_bound(labels)
-    totals, loads = np.empty((slots, sign.size)), np.empty(slots, np.int64)
-    sum_communities(level, labels, totals, loads)
-    links, found = np.empty(slots), np.empty(slots + 1, Index)
-    for c in range(slots):
-        links[c] = UNTOUCHED
+    _, totals, loads, slots = tally(level, labels, np.int64(0))
+    links, found = blank_links(slots), np.empty(slots + 1, Index)
     moved = cursor = 0
     for position in range(nodes.size):
         node = nodes[position]
@@ -138,7 +133,7 @@ def _force(
             joined = mode == MERGE and loads[c] > level.load[c] and size >= rules.smallest
             if size == 0 or full or joined:
                 cursor += ahead == cursor
-            elif loads[c] + own < 2 * PIN:
+            elif c != home and loads[c] + own < 2 * PIN:
                 found[count] = c
                 count += untouched(links[c])
                 links[c] += 0.0
@@ -147,13 +142,14 @@ def _force(
 
         add_mass(totals, home, mass, node, -1.0)
         stay = links[home] - penalty(mass, node, totals, home, sign)
+        links[home] = UNTOUCHED
         best, gain = home, -np.inf
         for t in range(Offset(count)):
             c = found[t]
             offer = links[c] - penalty(mass, node, totals, c, sign)
             links[c] = UNTOUCHED
             wanted = mode != GROW or loads[c] & (PIN - 1) < rules.smallest
-            if offer > gain and c != home and wanted and fits(loads[c] + own, rules.largest):
+            if offer > gain and wanted and fits(loads[c] + own, rules.largest):
                 best, gain = c, offer
         gains[position] = gain - stay
         if budget == 0:

@@ -73,7 +73,7 @@ def balanced(search: Search) -> Solution:
 def polish(search: Search, best: Solution) -> Solution:
     while not search.out_of_time():
         before = best.score
-        best = search.round(search.attempts(2, best.labels, 1), [], 2)
+        best = search.round(search.attempts(2, best.labels, 1), [best.labels], 2)
         if best.score - before < 1e-3 * search.unit:
             break
     return best

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from nx_sigspec.engine import exhaustive, search
+from nx_sigspec.engine.lanes import is_large, with_locality
 from nx_sigspec.engine.problem import Index, Level, Rules
 from nx_sigspec.engine.recombine import recombine
 from nx_sigspec.engine.remote import Remote
@@ -33,10 +34,14 @@ def solve(
         return np.empty(0, Index)
     if level.load.size <= exhaustive.MOST_NODES:
         return recombine(level, rules, workers, [exhaustive.optimum(level, rules, start)], 0, 0)[0]
+    rank = None
+    if is_large(level):
+        level, rank = with_locality(level, rules, workers, start)
     remote = None if executor is None else Remote(executor, level, rules)
     state = search.Search(level, rules, Random(seed), workers, remote, progress, deadline)
     try:
-        return (search.fast if effort == "fast" else search.balanced)(state).labels
+        labels = (search.fast if effort == "fast" else search.balanced)(state).labels
+        return labels if rank is None else labels[rank]
     finally:
         if remote is not None:
             remote.close()

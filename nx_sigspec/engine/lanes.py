@@ -1,0 +1,156 @@
+"""A pass over a large graph, with each level divided into lanes that threads can share.
+
+A lane is a range of nodes, which move against a private copy of everyone else's labels. Lanes
+follow from the graph alone, so the answer does not depend on the number of threads.
+"""
+
+from __future__ import annotations
+
+from itertools import pairwise
+
+import numpy as np
+
+from nx_sigspec.engine.coarsen import (
+    compact,
+    contract,
+    lift,
+    link_groups,
+    refine,
+    sort_by_group,
+    unlinked,
+)
+from nx_sigspec.engine.moves import move_nodes
+from nx_sigspec.engine.multilevel import NEVER, mark_unsettled, multilevel_pass, shuffled
+from nx_sigspec.engine.problem import PIN, Index, Level, Offset, Rules, Tally, singletons, tally
+from nx_sigspec.engine.relax import relax
+from nx_sigspec.runtime import Array, Workers
+
+# Work is counted in edge ends, and a node costs about as much as this many.
+NODE_COST = 16
+LARGE = 5_000_000
+FEWEST_LANES, MOST_LANES = 8, 32
+SCOUTING_SWEEPS = 3
+
+Lane = tuple[int, int]
+
+
+def is_large(level: Level) -> bool:
+    return bool(level.indices.size + NODE_COST * level.load.size > LARGE)
+
+
+def pass_in_lanes(
+    level: Level, rules: Rules, workers: Workers, start: Array, seed: int, relax_from: int
+) -> Array:
+    """`multilevel_pass`, which it becomes once a level is small."""
+    # Two lanes could bring two pinned groups together, each unaware of the other.
+    if not is_large(level) or level.load.max() >= PIN:
+        return multilevel_pass(level, rules, start, seed, relax_from)
+    n, lanes = start.size, _lanes(level.indptr)
+    orders = workers.map(lambda lane: shuffled(*lane, np.array([seed + lane[0]], Offset)), lanes)
+    labels = _move(level, rules, workers, start, lanes, orders, relax_from <= 0)
+    communities = compact(labels)
+    if communities == n:
+        return labels
+    parts = np.empty(n, Index)
+    workers.map(
+        lambda i: refine(level, rules.sign, labels, orders[i], lanes[i][0], parts),
+        range(len(lanes)),
+    )
+    if n - compact(parts) < (n - communities) / 4:  # the edges that would join them cross lanes
+        parts = labels
+    coarse = contract_in_lanes(level, parts, workers)
+    before = lift(labels, parts, coarse.load.size)
+    after = pass_in_lanes(coarse, rules, workers, before, (seed * 5 + 1) % 2**63, relax_from - 1)
+
+    unsettled = np.empty(before.size, bool)
+    workers.map(
+        lambda lane: mark_unsettled(coarse, before, after, lane[0], unsettled[slice(*lane)]),
+        _lanes(coarse.indptr),
+    )
+    queues = workers.map(lambda order: order[unsettled.take(parts.take(order))], orders)
+    return _move(level, rules, workers, after.take(parts), lanes, queues, False)
+
+
+def with_locality(
+    level: Level, rules: Rules, workers: Workers, start: Array | None
+) -> tuple[Level, Array]:
+    """Renumber so that neighbours share a lane and the cache. Also returns each new number."""
+    rough = _scout(level, Rules(rules.sign), workers) if start is None else start
+    starts, order = np.empty(int(rough.max()) + 3, Index), np.empty(rough.size, Index)
+    sort_by_group(rough, starts, order)
+    rank = lift(singletons(level), order, order.size)
+    return contract_in_lanes(level, rank, workers), rank
+
+
+def _scout(level: Level, rules: Rules, workers: Workers) -> Array:
+    """Rough communities, found without refining, which needs the locality that is sought."""
+    labels = singletons(level)
+    if not is_large(level):
+        return multilevel_pass(level, rules, labels, 0, NEVER)
+    lanes = _lanes(level.indptr)
+    orders = [np.arange(*lane, dtype=Index) for lane in lanes]
+    for _ in range(SCOUTING_SWEEPS):
+        labels = _move(level, rules, workers, labels, lanes, orders, False)
+        count = compact(labels)
+    if count > 0.9 * labels.size:
+        return labels
+    return _scout(contract_in_lanes(level, labels, workers), rules, workers).take(labels)
+
+
+def contract_in_lanes(level: Level, groups: Array, workers: Workers) -> Level:
+    count = int(groups.max()) + 1
+    if not is_large(level):
+        return contract(level, groups, count)  # type: ignore[no-any-return]
+    coarse, starts, members = unlinked(level, groups, count, 0)
+    ends_before = np.zeros(members.size + 1, Index)
+    np.cumsum(np.diff(level.indptr).take(members), out=ends_before[1:])
+    ends_before = ends_before.take(starts[:-1])
+    lanes = _lanes(ends_before)
+
+    def link(lane: Lane) -> tuple[Array, Array]:
+        lo, hi = lane
+        room = min(int(ends_before[hi] - ends_before[lo]), (hi - lo) * count) + 1
+        own = coarse._replace(indices=np.empty(room, Index), weights=np.empty(room, np.float32))
+        used = link_groups(level, groups, starts, members, lo, hi, own)
+        return own.indices[:used], own.weights[:used]
+
+    rows = workers.map(link, lanes)
+    for lo, hi in lanes:
+        coarse.indptr[lo + 1 : hi + 1] += coarse.indptr[lo]
+    indices, weights = workers.map(np.concatenate, zip(*rows, strict=True))
+    return coarse._replace(indices=indices, weights=weights)  # type: ignore[no-any-return]
+
+
+def _lanes(ends_before: Array) -> list[Lane]:
+    """Ranges of about equal work."""
+    n = ends_before.size - 1
+    marks = np.linspace(0, n, min(n, 4096) + 1).astype(np.int64)
+    work = ends_before[marks] + NODE_COST * marks
+    count = int(np.clip(work[-1] // LARGE, FEWEST_LANES, MOST_LANES))
+    cuts = marks[np.searchsorted(work, work[-1] * np.arange(count + 1) // count)]
+    return list(pairwise(np.unique(cuts).tolist()))
+
+
+def _move(
+    level: Level,
+    rules: Rules,
+    workers: Workers,
+    labels: Array,
+    lanes: list[Lane],
+    queues: list[Array],
+    relaxing: bool,
+) -> Array:
+    shared = tally(level, labels, max(queue.size for queue in queues))
+    moved = np.empty_like(labels)
+
+    def run(i: int) -> None:
+        (lo, hi), queue = lanes[i], queues[i]
+        own = Tally(labels.copy(), shared.totals.copy(), shared.loads.copy(), shared.spare)
+        undecided = relax(level, rules.sign, own, queue) if relaxing else queue.size
+        move_nodes(level, rules, own, queue[:undecided], lo, hi)
+        found = own.labels[lo:hi]
+        found[found >= own.spare] += i * (own.loads.size - own.spare)  # each lane founds its own
+        moved[lo:hi] = found
+
+    workers.map(run, range(len(lanes)))
+    return moved
