@@ -1,6 +1,7 @@
 """Whole processes, from a CSV of edges to a CSV of communities: `sigspec` beside two scripts.
 
-Usage: python command_line.py [NETWORK ...]. Each is run with numbers as ids and with names.
+Usage: python command_line.py [NETWORK ...]. Each is run with numbers as ids, with names, and with
+random weights that all differ.
 """
 
 import argparse
@@ -9,6 +10,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 from harness import print_header, print_row, process_seconds, real_network
 
@@ -16,9 +18,11 @@ IGRAPH = """
 import random, sys
 import igraph, pandas as pd
 random.seed(0)
-ends, nodes = pd.factorize(pd.read_csv(sys.argv[1]).to_numpy().ravel())
+table = pd.read_csv(sys.argv[1])
+ends, nodes = pd.factorize(table[["source", "target"]].to_numpy().ravel())
 g = igraph.Graph(len(nodes), ends.reshape(-1, 2))
-found = g.community_leiden("modularity", n_iterations=2)
+weights = table["weight"].tolist() if "weight" in table else None
+found = g.community_leiden("modularity", weights, n_iterations=2)
 pd.DataFrame({"node": nodes, "community": found.membership}).to_csv(sys.argv[2], index=False)
 """
 NETWORKX = """
@@ -42,15 +46,20 @@ def commands(links, result):
     }
 
 
-def measure(name, prefix, folder, repeats, with_networkx):
+def measure(name, variant, folder, repeats, with_networkx):
+    prefix = "author-" if variant == "names" else ""
     network = real_network(name)
     links, result = folder / "links.csv", folder / "communities.csv"
     table = prefix + pd.DataFrame(network.ends, columns=["source", "target"]).astype(str)
+    weights = None
+    if variant == "weights":
+        table["weight"] = weights = np.random.default_rng(0).uniform(0.5, 1.5, len(table)).tolist()
     table.to_csv(links, index=False)
     g = network.to_igraph()
     todo = commands(links, result)
     if not with_networkx:
         del todo[SLOW_PEER]
+    process_seconds(*todo["sigspec communities"])  # the first run ever compiles the kernels
     times, scores = {method: [] for method in todo}, {}
     for repeat in range(repeats):  # in turns, so that a busy moment hits every method
         for method, command in todo.items():
@@ -58,12 +67,12 @@ def measure(name, prefix, folder, repeats, with_networkx):
                 times[method].append(process_seconds(*command))
                 found = pd.read_csv(result, dtype={"node": str}).set_index("node")["community"]
                 labels = found.reindex([f"{prefix}{node}" for node in range(network.n)])
-                scores[method] = g.modularity(labels.fillna(0).astype(int).tolist())
+                scores[method] = g.modularity(labels.fillna(0).astype(int).tolist(), weights)
     seconds = {method: statistics.median(found) for method, found in times.items()}
     for method in todo:
         ratio = seconds[method] / seconds["sigspec communities"]
         figures = f"{scores[method]:.4f}", f"{seconds[method]:.2f}", f"{ratio:.2f}"
-        print_row(name, "names" if prefix else "numbers", method, *figures)
+        print_row(name, variant, method, *figures)
 
 
 def main():
@@ -74,14 +83,11 @@ def main():
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        # The first run after an install compiles the kernels.
-        warm_up = pd.DataFrame(real_network("PGPgiantcompo").ends, columns=["source", "target"])
-        warm_up.to_csv(folder / "small.csv", index=False)
-        process_seconds(*commands(folder / "small.csv", folder / "out.csv")["sigspec communities"])
-        print_header("Network", "Ids", "Process", "Modularity", "Seconds", "Times sigspec's")
+        print_header("Network", "Table", "Process", "Modularity", "Seconds", "Times sigspec's")
         for network in arguments.networks:
-            measure(network, "", folder, arguments.repeats, not arguments.skip_networkx)
-            measure(network, "author-", folder, arguments.repeats, with_networkx=False)
+            for variant in ("numbers", "names", "weights"):
+                with_networkx = variant == "numbers" and not arguments.skip_networkx
+                measure(network, variant, folder, arguments.repeats, with_networkx)
 
 
 if __name__ == "__main__":

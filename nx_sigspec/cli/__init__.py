@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gc
+import re
 import sys
 import warnings
 from collections.abc import Sequence
@@ -40,10 +41,18 @@ def main(argv: Sequence[str] | None = None) -> int:
     return 0
 
 
+def _tell(kind: str, message: object) -> None:
+    """The library words its advice for Python; here options are flags."""
+    text = re.sub(r"\bthe (\w+) option\b|\b(signed)=True", r"--\1\2", one_line(message))
+    text = text.replace("the source and target options", "--source and --target")
+    text = text.replace("--header", "--header or --no-header")
+    print(f"sigspec: {kind}: {text}", file=sys.stderr)
+
+
 def _fail(problem: object, status: int = 1) -> int:
-    print(f"sigspec: error: {one_line(problem)}", file=sys.stderr)
+    _tell("error", problem)
     return status
 
 
 def _show_warning(message: object, *_: Any, **__: Any) -> None:
-    print(f"sigspec: warning: {one_line(message)}", file=sys.stderr)
+    _tell("warning", message)

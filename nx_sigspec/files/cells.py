@@ -31,7 +31,7 @@ _TO_PYTHON = {
 
 
 def is_number(text: str) -> bool:
-    return any(pattern.fullmatch(text) for pattern in _PATTERNS.values())
+    return bool(_PATTERNS["."].fullmatch(text) or _PATTERNS[","].fullmatch(text))
 
 
 def are_numbers(texts: Iterable[str]) -> bool:
@@ -73,7 +73,8 @@ def _floats(texts: list[str], mark: str) -> Array:
 def value_column(sheet: Sheet, position: int, decimal: str | None) -> list[Any]:
     """Numbers if the whole column is, else text, with None for gaps. Codes like 007 are text."""
     texts, which = sheet.distinct(sheet.column(position))
-    are_codes = any(re.match(r"0\d|\d{16,}$", text) for text in texts)
+    filled = "\n".join(text for text in texts if text not in _GAPS)
+    are_codes = re.search(r"(?m)^(?:0\d|\d{16,}$)", filled)
     if are_codes or not are_numbers(texts):
         words = np.array([text not in _GAPS and not is_number(text) for text in texts], bool)
         if not are_codes and 0 < 4 * words.sum() <= len(set(texts) - _GAPS):
@@ -83,6 +84,5 @@ def value_column(sheet: Sheet, position: int, decimal: str | None) -> list[Any]:
     numbers = number_column(sheet, position, decimal)
     gaps = np.isin(np.array(texts, object), list(_GAPS))[which]
     sheet.refuse(np.isnan(numbers) & ~gaps, f"column {position + 1} mixes decimal marks")
-    whole = all(re.fullmatch(r"[+-]?\d{1,15}", text) for text in texts if text not in _GAPS)
-    kind = int if whole else float
+    kind = float if re.search(r"[^\d\n+-]|\d{16}", filled) else int
     return [None if number != number else kind(number) for number in numbers.tolist()]

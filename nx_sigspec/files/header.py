@@ -113,12 +113,10 @@ def _header_row(sheet: Sheet, header: bool | None, given: set[str]) -> int | Non
             break
     width = max(2, usual_width(sheet.select(slice(len(top) // 2, None))))
     row = next((row for row, cells in enumerate(top) if sum(map(bool, cells)) >= 2), 0)
+    overhangs = row + 1 < len(top) and len(top[row]) != width == len(top[row + 1])
+    if overhangs and _looks_like_header(sheet, row + 1) and not _has_node(sheet, row):
+        return row + 1  # under a title of several cells
     verdict = header or _looks_like_header(sheet, row)
-    if row + 1 < len(top) and _looks_like_header(sheet, row + 1):
-        if len(top[row]) != width == len(top[row + 1]) and not _has_node(sheet, row):
-            return row + 1  # under a title of several cells
-        if verdict and not header:
-            row, verdict = row + 1, None
     if verdict is None:
         raise ValueError(
             f"{sheet.quote(row)} may be a header or a link; call the columns source and target, "

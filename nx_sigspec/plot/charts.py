@@ -183,7 +183,7 @@ def hybrid_report(report: Report | Communities, *, names: Names = None) -> Figur
     if found is None:
         raise ValueError("only the result of hybrid_communities has a report")
     figure = new_figure(12, 7.5)
-    figure.suptitle(f"Hybrid clustering, method {found.method}: k = {found.k}")
+    figure.suptitle(f"Hybrid clustering, method {found.method}: k = {found.k}\n")
     upper, lower = map(figure.add_subfigure, figure.add_gridspec(2, 1))
     sources, gap, centers = upper.subplots(1, 3)
 

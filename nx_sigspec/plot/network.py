@@ -116,11 +116,12 @@ def _draw(ax: Axes, network: Network, labels: Array, names: Names, ids: list[Any
         _draw_links(ax, upper, layout, labels, colors)
     else:
         _draw_bands(ax, layout)
-    prominence = np.sqrt(strength / (strength.max() or 1))
+    excess = strength if named else np.maximum(strength - np.quantile(strength, 0.9), 0)
+    prominence = np.sqrt(excess / (strength.max() or 1))
     if named:
         widths = 0.2 + 0.5 * prominence
     else:  # where nodes are specks, hubs may cover others
-        widths = np.maximum(0.55 + 0.35 * prominence, 7 * prominence / unit)
+        widths = np.maximum(0.6 + 0.3 * prominence, 7 * prominence / unit)
     order = np.argsort(strength, kind="stable")
     shades = colors[labels]
     shades[:, :3] *= 1 - (0 if named else 0.45) * prominence[:, None]
@@ -135,7 +136,7 @@ def _draw(ax: Axes, network: Network, labels: Array, names: Names, ids: list[Any
     pen, sizes = _Pen(ax, unit, 7.5, _CARD), np.bincount(labels)
     hubs = by_strength[np.unique(labels[by_strength], return_index=True)[1]]
     for disc, hub in enumerate(hubs[:MOST_CAPTIONS].tolist()):
-        if disc < 5 or layout.radii[disc] * unit > 20:
+        if layout.radii[disc] > min(20 / unit, 0.6 * layout.radii[0]):
             name = caption(network.sorted_nodes[hub], names, 18)
             text = f"{caption(ids[hub])}: {sizes[disc]:,} nodes\nhub {name}"
             pen.write(text, layout.centers[disc], 2 * layout.radii[disc])

@@ -198,6 +198,7 @@ def test_a_header_alone_is_an_empty_network(command):
         ("communities absent.csv", "absent.csv: No such file"),
         ("communities .", "directory"),
         ("communities members.csv --weight club", "club"),
+        ("communities t.csv --delimiter ;", "set --delimiter"),
         ("communities t.csv -k 7", "7"),
         ("communities t.csv --resolution -1", "resolution"),
         ("communities t.csv --initial old", "--nodes"),

@@ -121,7 +121,7 @@ def test_an_ambiguous_first_row_asks(read):
         ("source,target\na,b\nsource,target\nb,c\n", "line 3 .* header is repeated"),
         ("7,NA,heavy\n" + ROWS, "line 1 .* not a finite number"),
         ("Who knows whom\n" + ROWS, "line 1 .* title"),
-        ("Survey, May\nperson,friend\n1,2\n2,3\n", "line 2 .* header or a link"),
+        ("Survey, May\nperson,friend\n1,2\n2,3\n", "line 1 .* header or a link"),
         ("# note\n\n1 2\n2 3\n3\n", "line 5 "),
         ("source,target,layer\na,b,\n", "line 2 .* layer"),
         ("source,target,source\na,b,c\n", "2 columns are called 'source'"),
@@ -253,7 +253,10 @@ def test_whatever_the_csv_module_writes(read, rows, delimiter):
 
 
 @settings(max_examples=300, deadline=None, derandomize=True)
-@given(st.text("abé1 ,,\n\n\t#'=", max_size=60), st.sampled_from(", \t"))
+@given(
+    st.lists(st.sampled_from([*"aé1 ,,\n\n\t#'=", "seven77", "a long name"])).map("".join),
+    st.sampled_from(", \t"),
+)
 def test_large_tables_split_as_the_csv_module_does(text, delimiter):
     def rows():
         found = sheet.read_sheet(text, delimiter, False)
