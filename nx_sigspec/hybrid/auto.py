@@ -3,27 +3,37 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
-from functools import partial
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
 from nx_sigspec.hybrid.columns import attribute_blocks, dissimilarity_block
-from nx_sigspec.hybrid.layers import pooled, structure, tempered_links
-from nx_sigspec.hybrid.model import OPT, Model, Verdict
+from nx_sigspec.hybrid.kmeans import kmeans
+from nx_sigspec.hybrid.layers import Modules, pooled, structure, tempered_links
+from nx_sigspec.hybrid.model import Model, Verdict
 from nx_sigspec.hybrid.report import Choice
 from nx_sigspec.hybrid.tables import Attribute
 from nx_sigspec.hybrid.trust import trusted_sources
-from nx_sigspec.hybrid.views import View, attribute_view
+from nx_sigspec.hybrid.views import View
 from nx_sigspec.network import Network
 from nx_sigspec.runtime import Array, Progress, Workers
 
 SMOOTHINGS = (0.5, 0.85)
+# Links mislead where they leave more than this share of a node's label unexplained.
+UNEXPLAINED = 0.6
+TRIAL_K = 6
+# Refinement fits the model that judges it, which flatters it where words are not truly normal.
+MARGIN = 0.03
+# Nats added to the entropy of the labels, so that of two partitions explained alike the finer wins.
+OVERHEAD = 0.2
+
 LADDER = (*range(2, 11), 12, 14, 17, 20, 24, 29, 35, 42, 50, 60)
-PATIENCE = 3
+PATIENCE = 3  # rungs without a better fit
+MOST_SEARCHED = 50_000_000  # nodes times k
 
 
-class Candidate(NamedTuple):
+@dataclass(eq=False)
+class Candidate:
     labels: Array
     verdict: Verdict
     smoothing: float
@@ -31,6 +41,8 @@ class Candidate(NamedTuple):
 
 
 class Auto:
+    """Partitions for any k, each the best of those that attributes, links or both suggest."""
+
     def __init__(
         self,
         layers: dict[Hashable, Network],
@@ -41,79 +53,131 @@ class Auto:
         workers: Workers,
     ) -> None:
         self._seed, self._best = seed, dict[int, Candidate]()
-        self._n = n = len(next(iter(layers.values())))
-        k = ks[-1] if ks else None
+        self._n = len(next(iter(layers.values())))
+        k = ks[0] if ks and len(ks) == 1 else None
         blocks = attribute_blocks(attributes, seed)
         blocks += [dissimilarity_block(*item, seed) for item in dissimilarities.items()]
+        blocks = [block for block in blocks if block.columns.any()]
         links = {name: tempered_links(layer) for name, layer in layers.items()}
-        self._layers, eigenvectors, blocks = trusted_sources(
-            {name: matrix for name, matrix in links.items() if matrix.nnz},
-            [block for block in blocks if block.columns.any()],
-            k,
-            seed,
-            workers,
-        )
-        self._model = Model(list(self._layers.values()), blocks)
+        links = {name: matrix for name, matrix in links.items() if matrix.nnz}
+        links, eigenvectors, blocks = trusted_sources(links, blocks, k, seed, workers)
+
+        self._layer_names, self._model = list(links), Model(list(links.values()), blocks)
         self._wide = any(block.wide for block in blocks)
-        self._views = [attribute_view(blocks, seed)] if blocks else []
-        if self._layers and not self._links_mislead(min(k or 6, n)):
-            mixed = pooled(self._layers.values())
+        self._views = [View(blocks, seed)] if blocks else []
+        self._modules: Modules | None = None
+        self._embeddings: list[Array] = []
+        if links and not self._links_mislead(min(max(k or TRIAL_K, 2), self._n)):
+            mixed = pooled(links.values())
+            self._modules = Modules(mixed, seed, workers.count)
+            self._embeddings.append(
+                np.hstack(eigenvectors or [structure(mixed, k or 16, seed, tested=False)])
+            )
             if blocks:
-                self._views += workers.map(
-                    partial(attribute_view, blocks, seed, mixed), OPT.get("al", SMOOTHINGS)
-                )
-            eigenvectors = eigenvectors or [structure(mixed, k or 16, seed, tested=False)]
-            self._views.append(View(np.hstack(eigenvectors)))
+                self._views += workers.map(lambda far: View(blocks, seed, mixed, far), SMOOTHINGS)
             if blocks and not self._wide:
-                self._views.append(View(np.hstack([*eigenvectors, self._views[1].points])))
-        self._views = self._views or [View(np.zeros((n, 1), np.float32))]
-        self.points = self._views[-1].points
+                self._embeddings.append(np.hstack([self._embeddings[0], self._views[1].points]))
 
-    def _links_mislead(self, k: int) -> bool:
-        if not any(block.wide and block.coherent for block in self._model.blocks):
-            return False
-        labels = self._model.refine(self._views[0].cluster(k, self._seed), k, tempered=False)
-        verdict = self._model.judge(labels, k)
-        return verdict.link_information < verdict.entropy * 0.4
-
-    def candidates(self, view: View, k: int) -> list[Candidate]:
-        start = view.cluster(k, self._seed)
-        found = []
-        for refined, labels in enumerate([start, self._model.refine(start, k)]):
-            if np.unique(labels).size == k:
-                verdict = self._model.judge(labels, k)
-                if self._wide:
-                    score = (verdict.link_information + verdict.attribute_information) * (
-                        0.97 if refined and len(self._views) > 1 else 1
-                    )
-                else:
-                    score = verdict.gain - verdict.entropy
-                found.append(Candidate(labels, verdict, view.smoothing, score))
-        return found
-
-    def _solve(self, k: int, workers: Workers) -> Candidate:
-        if k not in self._best:
-            found = workers.map(partial(self.candidates, k=k), self._views)
-            self._best[k] = max((c for some in found for c in some), key=lambda c: c.score)
-        return self._best[k]
+    @property
+    def points(self) -> Array:
+        """The nodes in the space that joins the most of the trusted sources."""
+        if self._embeddings and not self._wide:
+            return self._embeddings[-1]
+        return self._views[-1].points if self._views else np.zeros((self._n, 1), np.float32)
 
     def partition(self, k: int) -> Array:
+        if k in (1, self._n) or not (self._views or self._embeddings):
+            return np.arange(self._n) * k // max(self._n, 1)
         return self._solve(k, Workers(1)).labels
 
     def choose(self, ks: Sequence[int] | None, workers: Workers, progress: Progress) -> Choice:
-        scores = {}
-        for k in ks or [k for k in LADDER if k <= max(2, self._n // 3)]:
-            verdict = self._solve(k, workers).verdict
-            scores[k] = verdict.gain - verdict.entropy
+        if not self._views and (not self._modules or (ks is None and self._modules.count == 1)):
+            k = ks[0] if ks else 1
+            return Choice(k, [k], [(name, 1.0) for name in self._layer_names], 0.0)
+        merits: dict[int, float] = {}
+
+        def try_k(k: int) -> int:
+            """Returns the best k so far."""
+            merits[k] = self._solve(k, workers).score
             progress.advance()
-            if ks is None and max(scores, key=scores.get) not in list(scores)[-PATIENCE:]:
-                break
-        k = max(scores, key=scores.get)
-        best = self._best[k]
-        shares = [{name: 1.0} for name in self._layers] + [b.credit for b in self._model.blocks]
+            return max(sorted(merits), key=merits.__getitem__)
+
+        for k in ks or []:
+            best = try_k(k)
+        if ks is None:
+            most = max(2, min(self._n // 2, MOST_SEARCHED // self._n))
+            for k in (k for k in LADDER if k <= most):
+                if (best := try_k(k)) not in list(merits)[-PATIENCE - 1 :]:
+                    break
+            if self._modules and 1 < self._modules.count <= most:
+                best = try_k(self._modules.count)
+            while best < LADDER[-1] and (
+                near := {max(best - 1, 2), min(best + 1, most)} - {*merits}
+            ):
+                best = try_k(min(near))
+
+        found = self._best[best]
+        shares = [{name: 1.0} for name in self._layer_names]
+        shares += [block.credit for block in self._model.blocks]
         credit = [
-            (name, share * float(information))
-            for sources, information in zip(shares, best.verdict.information, strict=True)
-            for name, share in sources.items()
+            (name, share * (information + 1e-9))
+            for names, information in zip(shares, found.verdict.information, strict=True)
+            for name, share in names.items()
         ]
-        return Choice(k, list(scores), credit, best.smoothing)
+        return Choice(best, sorted(merits), credit, found.smoothing)
+
+    def _links_mislead(self, k: int) -> bool:
+        """Whether the words form clusters that stay put when the links pull at them."""
+        if not any(block.wide and block.shaped for block in self._model.blocks):
+            return False
+        labels = self._model.refine(self._views[0].partitions(k)[0], k, tempered=False)
+        verdict = self._model.judge(labels, k)
+        return verdict.entropy - verdict.from_links > UNEXPLAINED * verdict.entropy
+
+    def _solve(self, k: int, workers: Workers) -> Candidate:
+        if k in self._best:
+            return self._best[k]
+        viewed = workers.map(lambda view: self._from_view(view, k), self._views)
+        linked = workers.map(lambda points: kmeans(points, k, self._seed), self._embeddings)
+        linked += [self._modules.partition(k)] if self._modules else []
+        starts = [*viewed, *workers.map(lambda labels: self._judged(labels, k), linked)]
+        if len(viewed) > 1:  # smoothed views end alike, so one of them is enough
+            starts.remove(min(viewed[1:], key=_score))
+        best = max(starts + workers.map(lambda start: self._refined(start, k), starts), key=_score)
+        if self._wide and len(viewed) > 1:
+            plain = max(viewed, key=_score)
+            if plain.score > best.score * (1 - MARGIN):
+                view = self._views[viewed.index(plain)]
+                richer = self._judged(view.with_rare_words(plain.labels, k), k, plain.smoothing)
+                # The model cannot see the rare words, so it only has a veto.
+                best = richer if richer.score > plain.score * (1 - MARGIN / 3) else plain
+        self._best[k] = best
+        return best
+
+    def _from_view(self, view: View, k: int) -> Candidate:
+        found = (self._judged(labels, k, view.smoothing) for labels in view.partitions(k))
+        return max(found, key=_score)
+
+    def _refined(self, start: Candidate, k: int) -> Candidate:
+        labels = self._model.refine(start.labels, k)
+        keeps_all = np.bincount(labels, minlength=k).all()
+        return self._judged(labels, k, start.smoothing) if keeps_all else start
+
+    def _judged(self, labels: Array, k: int, smoothing: float = 0.0) -> Candidate:
+        """A few columns are judged by likelihood. Words are too far from any simple model for that.
+
+        There the score is the share of the labels that the words explain, plus the share that
+        the links do: a vote each, which no number of links can swell.
+        """
+        verdict = self._model.judge(labels, k)
+        if not self._wide:
+            score = verdict.gain - verdict.entropy
+        elif self._modules:
+            score = (verdict.from_links + verdict.from_attributes) / (verdict.entropy + OVERHEAD)
+        else:
+            score = verdict.gain / (verdict.entropy + OVERHEAD)
+        return Candidate(labels, verdict, smoothing, score)
+
+
+def _score(candidate: Candidate) -> float:
+    return candidate.score

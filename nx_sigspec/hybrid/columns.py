@@ -15,7 +15,7 @@ from nx_sigspec.runtime import Array
 
 # From this many columns on, counts are words, and other numbers are reduced together.
 WIDE = 32
-DIMENSIONS = 48
+DIMENSIONS = 56
 
 
 class Block(NamedTuple):
@@ -25,8 +25,10 @@ class Block(NamedTuple):
     known: Array  # for each node
     credit: dict[Hashable, float]  # the share in it of each of the caller's sources
     members: Any = None  # of a category: a sparse 0/1 column for each value
+    words: Any = None  # sparse tf-idf, of which the columns are the principal components
+    grain: float = 0.0  # the variance that rounding to a few levels hides
     wide: bool = False  # only the direction of a row matters
-    coherent: bool = False  # it shows structure without the help of another source
+    shaped: bool = False  # it shows structure without the help of another source
 
 
 def attribute_blocks(attributes: list[Attribute], seed: int) -> list[Block]:
@@ -45,9 +47,10 @@ def attribute_blocks(attributes: list[Attribute], seed: int) -> list[Block]:
     )
     counts = _word_columns(matrix)
     if counts.size:
-        blocks.append(
-            _wide(*_tf_idf(csr_array(matrix[:, counts])), [names[j] for j in counts], seed)
-        )
+        words = _tf_idf(csr_array(matrix[:, counts]))
+        known = np.diff(words.indptr) > 0
+        block = _wide(words[known], known, [names[j] for j in counts], seed)
+        blocks.append(block._replace(words=words))
     rest = np.setdiff1d(np.arange(len(names)), counts)
     numbers, names = matrix[:, rest], [names[j] for j in rest]
     if rest.size >= WIDE:
@@ -63,8 +66,8 @@ def dissimilarity_block(name: Hashable, matrix: Array, seed: int) -> Block:
     widest = variances.max(initial=0)
     columns = columns[:, variances > widest / 10] / np.sqrt(widest)
     # Noise spreads evenly over many dimensions, where a map needs few.
-    coherent = columns.shape[1] < variances.size / 2 or variances.size <= 3
-    return Block(columns, known, {name: 1.0}, coherent=coherent)
+    shaped = columns.shape[1] < variances.size / 2 or variances.size <= 3
+    return Block(columns, known, {name: 1.0}, shaped=shaped)
 
 
 def coordinates(matrix: Array, count: int, seed: int) -> tuple[Array, Array]:
@@ -115,7 +118,8 @@ def _number(name: Hashable, values: Array, seed: int) -> Block:
     if levels.size <= 2:
         return _category(name, csr_array(values[:, None] == levels, dtype=float), seed)
     column = _tempered(values)
-    return Block(column[:, None], known, {name: 1.0}, coherent=_has_modes(column[known]))
+    grain = float(np.diff(np.unique(column[known])).min(initial=4)) ** 2 / 16
+    return Block(column[:, None], known, {name: 1.0}, grain=grain, shaped=_has_modes(column[known]))
 
 
 def _has_modes(values: Array) -> bool:
@@ -146,8 +150,8 @@ def _word_columns(matrix: Any) -> Array:
     return np.flatnonzero(is_count & (np.count_nonzero(is_count & rare) >= WIDE))
 
 
-def _tf_idf(counts: Any) -> tuple[Any, Array]:
-    """Unit rows for the nodes that have words. Each word counts in units of its usual count."""
+def _tf_idf(counts: Any) -> Any:
+    """Rows of length 1. Each word counts in units of its usual count."""
     n, vocabulary = counts.shape
     counts.data = np.nan_to_num(counts.data)
     counts.sum_duplicates()
@@ -156,9 +160,9 @@ def _tf_idf(counts: Any) -> tuple[Any, Array]:
     users = np.maximum(np.bincount(word, minlength=vocabulary), 1)
     usual = np.bincount(word, counts.data, vocabulary) / users
     counts.data = np.log1p(counts.data / usual[word]) * (1 + np.log((n + 1) / (users + 1)))[word]
-    known = np.diff(counts.indptr) > 0
-    counts = counts[known]
-    return (diags_array(counts.power(2).sum(axis=1) ** -0.5) @ counts).astype(np.float32), known
+    lengths = np.sqrt(counts.power(2).sum(axis=1))
+    counts.data /= np.repeat(lengths, np.diff(counts.indptr))
+    return counts.astype(np.float32)
 
 
 def _scaled(numbers: Any) -> tuple[Any, Array]:
@@ -177,11 +181,12 @@ def _scaled(numbers: Any) -> tuple[Any, Array]:
 def _wide(matrix: Any, known: Array, names: list[Hashable], seed: int) -> Block:
     variances, scores = principal_components(matrix, DIMENSIONS, seed)
     chance = principal_components(_shuffled(matrix, seed), 1, seed)[0]
-    coherent = variances.max(initial=0) > 1.25 * chance.max(initial=0)
-    scores = principal_components(unit_rows(scores), DIMENSIONS, seed)[1]
+    shaped = variances.max(initial=0) > 1.25 * chance.max(initial=0)
+    scores = unit_rows(scores)
+    scores -= scores.sum(axis=0) / max(len(scores), 1)
     credit = {name: count / len(names) for name, count in Counter(names).items()}
-    scores /= scores[:, :1].std() if scores.size else 1
-    return Block(padded(scores, known), known, credit, wide=True, coherent=coherent)
+    scores /= scores.std(axis=0).max() if scores.size else 1
+    return Block(padded(scores, known), known, credit, wide=True, shaped=shaped)
 
 
 def _shuffled(matrix: Any, seed: int) -> Any:
@@ -197,6 +202,9 @@ def _shuffled(matrix: Any, seed: int) -> Any:
 
 
 def padded(rows: Array, known: Array) -> Array:
+    """`rows` for the `known` nodes, and zeros for the others."""
+    if known.all():
+        return np.asarray(rows, np.float32)
     columns = np.zeros((known.size, rows.shape[1]), np.float32)
     columns[known] = rows
     return columns

@@ -64,21 +64,19 @@ class Laplacian:
         return self._partitions[k]
 
     def choose(self, ks: Sequence[int] | None, workers: Workers, progress: Progress) -> Choice:
-        """The k that ranks best on the three indices together."""
+        """Each index names a k, and the middle one stands."""
         if ks is None:
             ks = [k for k in PUBLISHED_KS if k < len(self.points) and not self._one_core] or [1]
         k = ks[0]
         if len(ks) > 1:
             workers.map(lambda k: (self.partition(k), progress.advance()), ks)
-            table = validity_table(self.points, self.partition, ks)
+            table = validity_table(self.points, self.partition, [max(ks[0] - 1, 1), *ks])
             # Hartigan's index is what one more cluster would gain, so it drops at the right k.
-            before = validity_table(self.points, self.partition, [max(ks[0] - 1, 1)])
             hartigan = table["hartigan"].clip(lower=1)
-            drop = hartigan.shift(fill_value=before["hartigan"].iloc[0]) / hartigan
-            ranks = table.assign(c_index=-table["c_index"].round(6), hartigan=drop).rank(
-                na_option="top"
-            )
-            k = int(ranks.sum(axis=1).idxmax())
+            table["hartigan"] = hartigan.shift() / hartigan
+            # Merging well-parted clusters can leave the C index at 0, so the last of a tie wins.
+            table["c_index"] = -table["c_index"].round(3)
+            k = int(table.loc[ks[::-1]].fillna(-np.inf).idxmax().median())
         return Choice(k, list(ks), self._variances, 0.0)
 
 

@@ -3,14 +3,37 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import partial
 from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_array, triu
+from scipy.sparse import csr_array, diags_array, triu
 
+from nx_sigspec.community.detect import spectrum_communities
 from nx_sigspec.hybrid.linear import leading_eigenpairs, normalised, unit_rows
 from nx_sigspec.network import Network
 from nx_sigspec.runtime import Array
+
+
+class Modules:
+    """The communities of highest modularity, merged or split to any number."""
+
+    def __init__(self, links: Any, seed: int, n_jobs: int) -> None:
+        self._links = links
+        self._find = partial(spectrum_communities, seed=seed, n_jobs=n_jobs, progress=False)
+        self._labels = self._find(links).labels
+        n, found = self._labels.size, self._labels.max() + 1
+        members = csr_array((np.ones(n), self._labels, np.arange(n + 1)), shape=(n, found))
+        between = triu(members.T @ links @ members, format="csr")
+        self._contracted = between + between.T - 1.5 * diags_array(between.diagonal())
+        volumes = np.sort(members.T @ links.sum(axis=1))
+        # Crumbs that hold a fiftieth of the links between them are not counted.
+        self.count = int(np.count_nonzero(np.cumsum(volumes) > volumes.sum() / 50))
+
+    def partition(self, k: int) -> Array:
+        if k > self.count:
+            return np.asarray(self._find(self._links, k=k, effort="fast").labels)
+        return np.asarray(self._find(self._contracted, k=k).labels[self._labels])
 
 
 def plain_links(network: Network) -> Any:

@@ -1,6 +1,7 @@
 """One mixture model of every source, to refine partitions and to compare them.
 
 A layer is a degree-corrected block model, a category is multinomial and numbers are normal.
+`shares` has a row per node and a column per community, and its rows sum to 1.
 """
 
 from __future__ import annotations
@@ -8,34 +9,31 @@ from __future__ import annotations
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
 
-from nx_sigspec.hybrid.columns import Block
-from nx_sigspec.hybrid.linear import gram, squared_lengths
+from nx_sigspec.hybrid.columns import Block, padded
+from nx_sigspec.hybrid.linear import gram
 from nx_sigspec.runtime import Array
 
 ROUNDS = 15
-import os
-
-OPT = dict(temper=1)
+PRIOR_LINKS = 4
+MOST_JUDGED = 20_000  # nodes on which predictions are scored
 
 
 class Fit(NamedTuple):
     """What one source says under a partition."""
 
     evidence: Array  # the log-likelihood of each node in each community, up to a constant
-    gain: float  # in log-likelihood over having no communities
-    parameters: float
+    gain: float  # in log-likelihood over having no communities, less the cost of the parameters
 
 
 class Verdict(NamedTuple):
     """How well a partition fits, in nats per node."""
 
     entropy: float  # of the labels
-    information: Array  # about a node's label, from each layer and then each block alone
-    link_information: float  # from the layers together
-    attribute_information: float
-    gain: float  # in log-likelihood, less the cost of the parameters
+    gain: float  # of all the sources
+    information: list[float]  # about a node's label, from each layer and then each block alone
+    from_links: float  # from the layers together
+    from_attributes: float
 
 
 class Model(NamedTuple):
@@ -43,15 +41,13 @@ class Model(NamedTuple):
     blocks: list[Block]
 
     def refine(self, labels: Array, k: int, *, tempered: bool = True) -> Array:
-        """Expectation-maximisation from `labels`, in which -1 stands for undecided."""
+        """Expectation-maximisation from `labels`. It may empty a community."""
         shares = memberships(labels, k)
-        tempers = [
-            _tempers(links, shares) if tempered else np.ones(1, np.float32) for links in self.layers
-        ]
+        worths = [_worth(links, shares) if tempered else 1 for links in self.layers]
         for _ in range(ROUNDS):
             belief = np.tile(_log_sizes(shares), (len(shares), 1))
-            for links, temper in zip(self.layers, tempers, strict=True):
-                belief += _fit_links(links, shares, temper).evidence
+            for links, worth in zip(self.layers, worths, strict=True):
+                belief += _fit_links(links, shares, worth).evidence
             for block in self.blocks:
                 belief += _fit_block(block, shares).evidence
             step = _softmax(belief) - shares
@@ -62,22 +58,20 @@ class Model(NamedTuple):
 
     def judge(self, labels: Array, k: int) -> Verdict:
         shares = memberships(labels, k)
-        prior, n = _log_sizes(shares), labels.size
-        judged = slice(None, None, 1 + n // 20_000)
-        gain, information, totals = 0.0, [], []
+        prior, judged = _log_sizes(shares), slice(None, None, 1 + labels.size // MOST_JUDGED)
+        gain, alone, together = 0.0, [], []
         for fits in (
-            (_fit_links(links, shares, _tempers(links, shares)) for links in self.layers),
+            (_fit_links(links, shares, _worth(links, shares)) for links in self.layers),
             (_fit_block(block, shares) for block in self.blocks),
         ):
             total = np.zeros_like(shares[judged])
             for fit in fits:
-                gain += fit.gain - fit.parameters * np.log(n) / 2
-                information.append(_information(fit.evidence[judged], prior, labels[judged]))
+                gain += fit.gain
+                alone.append(_information(fit.evidence[judged], prior, labels[judged]))
                 total += fit.evidence[judged]
-            totals.append(_information(total, prior, labels[judged]))
-        return Verdict(
-            -float(prior[labels].mean()), np.array(information), totals[0], totals[1], gain / n
-        )
+            together.append(_information(total, prior, labels[judged]))
+        entropy = -float(prior[labels].mean())
+        return Verdict(entropy, gain / labels.size, alone, *together)
 
 
 def memberships(labels: Array, k: int) -> Array:
@@ -85,9 +79,13 @@ def memberships(labels: Array, k: int) -> Array:
 
 
 def discriminant(points: Array, labels: Array, k: int) -> Array:
-    """k-means that learns its metric from the spread within the clusters."""
+    """k-means on centred points that learns its metric from the spread within the clusters."""
+    total = gram(points, points)
     for _ in range(5):
-        labels = _fit_normal(points, memberships(labels, k), 0.1, True).evidence.argmax(axis=1)
+        moved = _fit_normal(points, total, memberships(labels, k), 0.1).evidence.argmax(axis=1)
+        if not np.bincount(moved, minlength=k).all():
+            break
+        labels = moved
     return labels
 
 
@@ -110,62 +108,66 @@ def _information(evidence: Array, prior: Array, labels: Array) -> float:
     return max(float(best - prior[labels].mean()), 0)
 
 
-def _fit_counts(counts: Any, shares: Array) -> tuple[Array, float]:
-    """Evidence and gain from what each node counts: its neighbours' labels, or its own value."""
-    seen = gram(counts, shares) if isinstance(counts, np.ndarray) else counts.T @ shares
-    expected = np.outer(seen.sum(axis=1), seen.sum(axis=0)) / max(seen.sum(), 1e-9)
-    ratios = np.log((seen + 1) / (expected + 1))
-    return counts @ ratios.astype(np.float32), float((seen * ratios).sum())
+def _expected(seen: Array) -> Array:
+    """A table of counts as it would be if its rows and columns were unrelated."""
+    return np.asarray(np.outer(seen.sum(axis=1), seen.sum(axis=0)) / max(seen.sum(), 1e-9))
 
 
-def _fit_links(links: Any, shares: Array, tempers: Array) -> Fit:
-    evidence, gain = _fit_counts(links @ shares, shares)
-    k = shares.shape[1]
-    evidence *= tempers[:, None]
-    return Fit(evidence, (float(np.vdot(evidence, shares)) if OPT.get("tg") else gain) / 2, k)
+def _fit_links(links: Any, shares: Array, worth: Array | int) -> Fit:
+    """Each pair of communities has its own rate, drawn towards one for inside and one between."""
+    votes = links @ shares
+    seen = gram(votes, shares)
+    expected, inside = _expected(seen), np.eye(len(seen), dtype=bool)
+    usual = np.where(
+        inside, *((seen[part].sum() + 1) / (expected[part].sum() + 1) for part in (inside, ~inside))
+    )
+    ratios = np.log((seen + PRIOR_LINKS) / (expected + PRIOR_LINKS / usual))
+    evidence = votes @ ratios.astype(np.float32)
+    evidence *= worth
+    cost = np.log1p(expected * usual / PRIOR_LINKS).sum() / 2
+    return Fit(evidence, float((seen * ratios).sum() - cost) / 2)  # each link is seen twice
 
 
-def _tempers(links: Any, shares: Array) -> Array:
-    """The worth of each node's links as independent witnesses, from 0 to 1.
+def _worth(links: Any, shares: Array) -> Array:
+    """A column with the worth of each node's links as independent witnesses, from 0 to 1.
 
-    Real neighbours agree among themselves more than the block model allows, and a thousand
-    links into one clique are one fact. Pearson's statistic measures by how much.
+    Real neighbours agree among themselves more than the block model allows: a thousand links
+    into one clique are one fact. Pearson's statistic measures by how much.
     """
     votes = links @ shares
-    degrees = votes.sum(axis=1)
+    degrees = votes.sum(axis=1, keepdims=True)
     mixing = gram(shares, votes) + 1
-    mixing /= mixing.sum(axis=1, keepdims=True)
-    expected = (shares @ mixing.astype(np.float32)) * degrees[:, None]
-    active = expected[:, 0] > 1e-9
-    pearson = (np.square(votes[active] - expected[active]) / expected[active]).sum()
+    expected = shares @ (mixing / mixing.sum(axis=1, keepdims=True)).astype(np.float32) * degrees
+    votes -= expected
+    pearson = np.vdot(votes, votes / (expected + 1e-12)) / max(shares.shape[1] - 1, 1)
     further = np.maximum(degrees - 1, 0)
-    excess = pearson / max(shares.shape[1] - 1, 1) - np.count_nonzero(active)
-    return np.asarray(1 / (1 + further * float(np.clip(excess / (further.sum() + 1), 0, 1))))
+    alike = np.clip((pearson - np.count_nonzero(degrees)) / (further.sum() + 1), 0, 1)
+    return np.asarray(1 / (1 + further * float(alike)))
 
 
 def _fit_block(block: Block, shares: Array) -> Fit:
-    k = shares.shape[1]
+    n, k = shares.shape
     if block.members is not None:
-        return Fit(*_fit_counts(block.members, shares), (k - 1) * block.columns.shape[1])
-    if block.known.all():
-        return _fit_normal(block.columns, shares, 0.02)
-    fit = _fit_normal(block.columns[block.known], shares[block.known], 0.02)
-    evidence = np.zeros_like(shares)
-    evidence[block.known] = fit.evidence
-    return fit._replace(evidence=evidence)
+        seen = block.members.T @ shares
+        ratios = np.log((seen + 1) / (_expected(seen) + 1), dtype=np.float32)
+        evidence, gain = block.members @ ratios, float((seen * ratios).sum())
+    else:
+        known = slice(None) if block.known.all() else block.known
+        points = block.columns[known]
+        fit = _fit_normal(points, gram(points, points), shares[known], max(block.grain, 0.02))
+        evidence, gain = padded(fit.evidence, block.known), fit.gain
+    return Fit(evidence, gain - (k - 1) * block.columns.shape[1] * np.log(n) / 2)
 
 
-def _fit_normal(points: Array, shares: Array, shrink: float, flat: bool = False) -> Fit:
+def _fit_normal(points: Array, products: Array, shares: Array, shrink: float) -> Fit:
     """Clusters of one shape, drawn towards a sphere where the points are few."""
     (n, width), sizes = points.shape, shares.sum(axis=0, dtype=np.float64) + 1e-6
     means = gram(shares, points) / sizes[:, None]
-    total = gram(points, points) / n
+    total = products / n
     within = total - (means.T * sizes / n) @ means
-    ridge = np.eye(width) * (
-        max(shrink, width / n) * np.trace(within if flat else total) / width + 1e-6
-    )
+    ridge = np.eye(width) * (max(shrink, width / n) * np.trace(total) / width + 1e-6)
     slopes = np.linalg.solve(within + ridge, means.T)
     evidence = points @ slopes.astype(np.float32)
     evidence -= (means.T * slopes).sum(axis=0) / 2
     gain = np.linalg.slogdet(total + ridge)[1] - np.linalg.slogdet(within + ridge)[1]
-    return Fit(evidence, n * gain / 2, (sizes.size - 1) * width)
+    return Fit(evidence, n * gain / 2)

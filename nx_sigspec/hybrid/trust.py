@@ -10,8 +10,10 @@ import numpy as np
 from scipy.special import chdtrc
 
 from nx_sigspec.hybrid.columns import Block, padded
+from nx_sigspec.hybrid.kmeans import kmeans
 from nx_sigspec.hybrid.layers import pooled, structure
 from nx_sigspec.hybrid.linear import gram, normalised, principal_components
+from nx_sigspec.hybrid.model import Model
 from nx_sigspec.runtime import Array, Workers
 
 # Agreement counts from this many standard errors above chance, or this chance of a false alarm.
@@ -28,13 +30,44 @@ class Trusted(NamedTuple):
 def trusted_sources(
     layers: dict[Hashable, Any], blocks: list[Block], k: int | None, seed: int, workers: Workers
 ) -> Trusted:
-    count = max(16, k or 32)
+    kept, eigenvectors, linked = _trusted_layers(layers, blocks, max(16, k or 32), seed, workers)
+    bases = [_basis(block, seed) for block in blocks]
+    if eigenvectors and not linked.all():
+        leading = _whitened(np.hstack(eigenvectors), 16, seed)
+        linked |= [_dependent(basis, leading, 1) for basis in bases]
+    wide = np.array([block.wide for block in blocks], bool)
+    shaped = np.array([block.shaped for block in blocks], bool)
+    if linked.any():
+        # Words with topics that the links know nothing of are no noise: they may be what matters.
+        return Trusted(kept, eigenvectors, list(compress(blocks, linked | (wide & shaped))))
+
+    # From here on the links and the attributes have nothing in common.
+    supported = _supported(bases)
+    coherent = list(compress(blocks, supported | shaped))
+    if not kept:
+        if coherent:
+            return Trusted({}, [], coherent)
+        # Nothing is proven, as is usual on a few dozen nodes.
+        useful = len(blocks) == 1 or not layers or (blocks and _form_clusters(blocks, k or 2, seed))
+        return Trusted(layers, [], blocks if useful else [])
+    groups = max(sum(columns.shape[1] - 1 for columns in eigenvectors) + 1, 2)
+    if k is not None and k >= 2 * groups:  # room for both
+        return Trusted(kept, eigenvectors, blocks if len(blocks) == 1 and not wide[0] else coherent)
+    if (shaped & (supported | wide)).any():
+        return Trusted({}, [], coherent)
+    return Trusted(kept, eigenvectors, [])
+
+
+def _trusted_layers(
+    layers: dict[Hashable, Any], blocks: list[Block], count: int, seed: int, workers: Workers
+) -> tuple[dict[Hashable, Any], list[Array], Array]:
+    """The layers to keep, their structure, and which blocks are alike across some layer's links."""
     found = workers.map(lambda links: structure(links, count, seed), layers.values())
-    own = [columns for columns in found if columns.size]
+    eigenvectors = [columns for columns in found if columns.size]
     keep = np.array([columns.size > 0 for columns in found], bool)
     linked = np.zeros(len(blocks), bool)
     for position, links in enumerate(layers.values()):
-        witnesses = [block.columns for block in blocks] + ([] if keep[position] else own)
+        witnesses = [block.columns for block in blocks] + ([] if keep[position] else eigenvectors)
         alike = _alike_over(links, witnesses)
         linked |= alike[: len(blocks)]
         keep[position] |= alike.any()
@@ -44,36 +77,24 @@ def trusted_sources(
     if (~keep).sum() > 1 and structure(pooled(compress(layers.values(), ~keep)), 1, seed).size:
         keep[:] = True
     kept = dict(compress(layers.items(), keep))
-    if (
-        len(kept) > len(own) + 1
-        and (together := structure(pooled(kept.values()), count, seed)).size
-    ):
-        own.append(together)
+    if len(kept) > len(eigenvectors) + 1:
+        eigenvectors.append(structure(pooled(kept.values()), count, seed))
+    return kept, [columns for columns in eigenvectors if columns.size], linked
 
-    bases = [_basis(block, seed) for block in blocks]
-    if own and not linked.all():
-        eigenvectors = _whitened(np.hstack(own), 16, seed)
-        linked |= [_dependent(basis, eigenvectors, 1) for basis in bases]
-    if linked.any():
-        # Words that the links know nothing of are no noise: they may be all that matters.
-        return Trusted(
-            kept, own, [b for b, ok in zip(blocks, linked) if ok or (b.wide and b.coherent)]
-        )
 
-    supported = np.zeros(len(blocks), bool)
-    for i, j in combinations(range(len(blocks)), 2):
-        if not (supported[i] and supported[j]) and _dependent(bases[i], bases[j], len(blocks)):
+def _supported(bases: list[Array]) -> Array:
+    """Which depend on another."""
+    supported = np.zeros(len(bases), bool)
+    for i, j in combinations(range(len(bases)), 2):
+        if not (supported[i] and supported[j]) and _dependent(bases[i], bases[j], len(bases)):
             supported[[i, j]] = True
-    shaped = np.array([block.coherent for block in blocks], bool)
-    coherent = list(compress(blocks, supported | shaped))
-    if not kept:
-        return Trusted({}, [], coherent) if coherent else Trusted(layers, [], blocks)
-    # Links and attributes have nothing in common. Where k leaves room for both, both count.
-    if k is not None and k >= 2 * max(sum(part.shape[1] - 1 for part in own) + 1, 2):
-        return Trusted(kept, own, blocks if len(blocks) == 1 else coherent)
-    if (shaped & (supported | np.array([block.wide for block in blocks], bool))).any():
-        return Trusted({}, [], coherent)
-    return Trusted(kept, own, [])
+    return supported
+
+
+def _form_clusters(blocks: list[Block], k: int, seed: int) -> bool:
+    labels = kmeans(np.hstack([block.columns for block in blocks]), k, seed)
+    verdict = Model([], blocks).judge(labels, k)
+    return verdict.gain > verdict.entropy
 
 
 def _alike_over(links: Any, groups: list[Array]) -> Array:

@@ -1,58 +1,71 @@
-"""The trusted sources as points, in the several ways that may suit them."""
+"""The trusted attributes as points to cluster, smoothed over the links to some degree."""
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
-from scipy.sparse import eye_array
 
 from nx_sigspec.hybrid.columns import Block
 from nx_sigspec.hybrid.kmeans import kmeans
 from nx_sigspec.hybrid.linear import normalised, principal_components, unit_rows
-from nx_sigspec.hybrid.model import OPT, discriminant
+from nx_sigspec.hybrid.model import discriminant, memberships
 from nx_sigspec.runtime import Array
 
 STEPS = 10
 
 
-class View(NamedTuple):
-    points: Array
-    smoothing: float = 0.0
-    wide: bool = False  # the columns are principal components, and only directions matter
-
-    def cluster(self, k: int, seed: int) -> Array:
-        if not self.wide:
-            return kmeans(self.points, k, seed)
-        labels = kmeans(unit_rows(self.points[:, : OPT.get("pk", 2) * k]), k, seed)
-        better = discriminant(self.points, labels, k)
-        return better if np.bincount(better, minlength=k).all() else labels
-
-
-def attribute_view(blocks: list[Block], seed: int, links: Any = None, smoothing: float = 0) -> View:
+class View:
     """The blocks side by side, after personalised PageRank has spread them over the links."""
-    parts = [block.columns for block in blocks]
-    if smoothing:
-        looped = links + OPT.get("loop", 0.3) * eye_array(links.shape[0], dtype=np.float32)
-        spread = smoothing * normalised(looped, looped.sum(axis=1))
-        parts = [_smoothed(block, spread) for block in blocks]
-    points = np.hstack(parts)
-    wide = any(block.wide for block in blocks)
-    if wide:
-        points = principal_components(points, points.shape[1], seed)[1]
-    return View(points, smoothing, wide)
 
+    def __init__(self, blocks: list[Block], seed: int, links: Any = None, smoothing: float = 0):
+        self.smoothing, self._seed = smoothing, seed
+        self._spread = smoothing * normalised(links, links.sum(axis=1)) if smoothing else None
+        self._wide = any(block.wide for block in blocks)
+        self._words = [block.words for block in blocks if block.words is not None]
+        self.points = np.hstack([self._columns(block) for block in blocks])
+        if self._wide:
+            self.points = principal_components(self.points, self.points.shape[1], seed)[1]
 
-def _smoothed(block: Block, spread: Any) -> Array:
-    own = block.columns
-    if block.wide:  # level the components, so that the links decide which stand out
-        own = unit_rows(own / own.std(axis=0) ** OPT.get("wh", 1))
-    columns = own
-    for _ in range(STEPS):
-        columns = spread @ columns
-        columns += own
-    if block.wide:
-        columns = unit_rows(columns)
-    columns -= columns.mean(axis=0)
-    columns *= np.linalg.norm(block.columns) / (np.linalg.norm(columns) + 1e-12)
-    return columns
+    def partitions(self, k: int) -> list[Array]:
+        if not self._wide:
+            return [kmeans(self.points, k, self._seed)]
+        # In many dimensions k-means drowns, so it only sees a few per cluster.
+        leading = (unit_rows(self.points[:, : times * k]) for times in (2, 3, 4))
+        starts = (kmeans(part, k, self._seed + i, restarts=4) for i, part in enumerate(leading))
+        return [discriminant(self.points, labels, k) for labels in starts]
+
+    def with_rare_words(self, labels: Array, k: int) -> Array:
+        """Cluster again with each node's likeness to each cluster over the whole vocabulary."""
+        if not self._words or not self.smoothing:
+            return labels
+        words, members = self._words[0], memberships(labels, k)
+        rarity = (words.sum(axis=0) + 1e-3) ** -0.5
+        likeness = words @ (words.T @ members * rarity[:, None])
+        likeness -= members * (words.power(2) @ rarity)[:, None]  # a node is no witness for itself
+        likeness /= members.sum(axis=0)
+        likeness -= likeness.mean(axis=1, keepdims=True)
+        likeness -= likeness.mean(axis=0) * (np.diff(words.indptr) > 0)[:, None]
+        likeness = unit_rows(self._smoothed(unit_rows(likeness)))
+        likeness *= np.sqrt(self.points.var(axis=0).sum()) / 2
+        return discriminant(np.hstack([self.points, likeness - likeness.mean(axis=0)]), labels, k)
+
+    def _columns(self, block: Block) -> Array:
+        if not self.smoothing:
+            return block.columns
+        if block.wide:  # level the components, so that the links decide which stand out
+            columns = unit_rows(
+                self._smoothed(unit_rows(block.columns / block.columns.std(axis=0)))
+            )
+        else:
+            columns = self._smoothed(block.columns)
+        columns -= columns.mean(axis=0)
+        columns *= np.linalg.norm(block.columns) / (np.linalg.norm(columns) + 1e-12)
+        return columns
+
+    def _smoothed(self, own: Array) -> Array:
+        columns = own
+        for _ in range(STEPS):
+            columns = self._spread @ columns
+            columns += own
+        return columns
