@@ -67,11 +67,12 @@ class Routes(NamedTuple):
         return bool(count <= 2 or (self.depth > deep and count * sparse < linked))
 
     def grouped(self, chosen: Array, width: int) -> Array:
-        """The places where `chosen` is true, ordered so that each run of `width` lies close.
+        """The `chosen` places that lead anywhere, ordered so that each run of `width` lies close.
 
         Searches from close sources reach a node at much the same time, and so share their work.
         """
-        return _grow_groups(self.forward, self.backward, self.directed, chosen.copy(), width)
+        waiting = chosen & (np.diff(self.forward.start) > 0)
+        return _grow_groups(self.forward, self.backward, self.directed, waiting, width)
 
 
 def routes_of(network: Network) -> Routes:
@@ -171,14 +172,15 @@ def _grow_groups(
     met_from = np.empty(n, np.int32)
     for u in range(n):
         met_from[u] = -1
-    size = 0
+    size = effort = 0
     for root in range(n):
         if not waiting[root]:
             continue
+        if size % width == 0:
+            effort = GROUPING_EFFORT * width
         sources[size] = queue[0] = met_from[root] = root
         size += 1
         done, queued = 0, 1
-        effort = GROUPING_EFFORT * (width - size % width)
         while done < queued and size % width and effort > 0:
             u = queue[done]
             done += 1

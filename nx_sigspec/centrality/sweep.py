@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -12,8 +13,8 @@ import numpy as np
 from nx_sigspec.centrality.routes import Routes
 from nx_sigspec.runtime import Array, Progress, Workers, kernel
 
-# The nodes and arcs that one task should search: a few milliseconds of work.
-TASK_SIZE = 200_000
+# The work of one task, in nodes and arcs searched from a single source: about a millisecond.
+TASK_SIZE = 300_000
 
 
 class Run(NamedTuple):
@@ -44,7 +45,8 @@ def sweep(
     low = routes.component[sources[firsts], 0]
     high = routes.component[sources.take(firsts + width - 1, mode="clip"), 1]
     places = (high - low).astype(np.int64)
-    sizes = places + routes.forward.start[high] - routes.forward.start[low]
+    arcs = routes.forward.start[high] - routes.forward.start[low]
+    sizes = (places + arcs) * math.isqrt(width)  # roughly what a wider batch costs
     task_of = (np.cumsum(sizes) - sizes) // TASK_SIZE
     cuts = [*np.flatnonzero(np.diff(task_of, prepend=-1)).tolist(), sizes.size]
 
@@ -71,7 +73,7 @@ def sweep(
 
     with Workers(run.n_jobs) as workers, Progress(run.progress, run.name, sources.size) as bar:
         tasks = range(len(cuts) - 1)
-        if sizes.max(initial=0) < TASK_SIZE:
+        if sizes.max(initial=0) < 10 * TASK_SIZE:
             workers.map(do, tasks)
         else:  # one batch may take seconds, so this thread only waits, ready for Ctrl-C
             aside = ThreadPoolExecutor(1, "sigspec")

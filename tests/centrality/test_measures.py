@@ -2,6 +2,8 @@
 
 import math
 import random
+import signal
+import threading
 from decimal import Decimal
 from fractions import Fraction
 
@@ -269,6 +271,25 @@ def test_no_bit_depends_on_threads_or_order(name, option, length, monkeypatch):
     shuffled.add_edges_from(reversed(list(G.edges(data=True))))
     expected = getattr(ss, name)(G, n_jobs=1, **{option: length})
     assert getattr(ss, name)(shuffled, n_jobs=5, **{option: length}) == expected
+
+
+@pytest.mark.parametrize("task_size", [1, 10_000])
+def test_ctrl_c_stops_the_search(task_size, monkeypatch):
+    monkeypatch.setattr("nx_sigspec.centrality.sweep.TASK_SIZE", task_size)
+    G, searched, pressed = nx.grid_2d_graph(90, 90), [], threading.Lock()
+
+    def advance(_, sources):
+        searched.append(sources)
+        if pressed.acquire(blocking=False):
+            signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+
+    monkeypatch.setattr("nx_sigspec.runtime.Progress.advance", advance)
+    with pytest.raises(KeyboardInterrupt):
+        ss.betweenness_centrality(G, n_jobs=2)
+    for thread in threading.enumerate():
+        if thread.name.startswith("sigspec"):
+            thread.join()
+    assert sum(searched) < len(G)
 
 
 def test_progress_draws_a_bar(capsys):
