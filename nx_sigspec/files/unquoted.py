@@ -34,9 +34,11 @@ def split_unquoted(text: str, delimiter: str, bar: Progress) -> tuple[list[str],
         end = data.find(b"\n", done + _BLOCK) + 1 or len(data)
         most = distinct + (end - done) // 2
         if len(slots) < 1.5 * most:  # enter the known cells into a larger table, a line each
-            slots = np.zeros((2 ** (2 * most).bit_length(), 2), np.int64)
+            expected = min(8 * most, most * len(data) // end)
+            slots = np.zeros((2 ** (2 * expected).bit_length(), 2), np.int64)
             known, distinct = pool[: starts[distinct]].copy(), 1
-            starts = np.pad(starts[:2], (0, len(slots)))
+            starts = np.zeros(len(slots) + 2, np.int64)
+            starts[1] = 1
             split(known)
         parts.append(split(np.frombuffer(data, np.uint8)[done:end].copy()))
         bar.advance(parts[-1][1].size)
@@ -65,14 +67,21 @@ def _find_cells(data: Array, delimiter: int, cells: Array, widths: Array) -> int
 
 
 @kernel
+def _home(key: int) -> int:
+    return (key ^ key >> 29) * _MIX >> 32
+
+
+@kernel
 def _look_up(
     data: Array, cells: Array, slots: Array, pool: Array, starts: Array, distinct: int, codes: Array
 ) -> int:
     """Fill `codes` from the hash table `slots` of (key, code), and count the distinct cells."""
     mask = len(slots) - 1
+    for cell in range(codes.size):  # with no branch, the processor fetches many slots at once
+        codes[cell] = slots[_home(cells[cell, 2]) & mask, 1]
     for cell in range(codes.size):
         start, size, key = cells[cell, 0], cells[cell, 1], cells[cell, 2]
-        slot, code = ((key ^ key >> 29) * _MIX >> 32) & mask, 0
+        slot, code = _home(key) & mask, 0
         while size:
             code = slots[slot, 1]
             if code == 0:
