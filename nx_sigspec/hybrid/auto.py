@@ -28,7 +28,7 @@ MARGIN = 0.03
 OVERHEAD = 0.2
 
 LADDER = (*range(2, 11), 12, 14, 17, 20, 24, 29, 35, 42, 50, 60)
-PATIENCE = 3  # rungs without a better fit
+PATIENCE = 4  # the best k must be among this many latest rungs
 MOST_SEARCHED = 50_000_000  # nodes times k
 
 
@@ -94,28 +94,12 @@ class Auto:
         if not self._views and (not self._modules or (ks is None and self._modules.count == 1)):
             k = ks[0] if ks else 1
             return Choice(k, [k], [(name, 1.0) for name in self._layer_names], 0.0)
-        merits: dict[int, float] = {}
-
-        def try_k(k: int) -> int:
-            """Returns the best k so far."""
-            merits[k] = self._solve(k, workers).score
-            progress.advance()
-            return max(sorted(merits), key=merits.__getitem__)
-
-        for k in ks or []:
-            best = try_k(k)
         if ks is None:
-            most = max(2, min(self._n // 2, MOST_SEARCHED // self._n))
-            for k in (k for k in LADDER if k <= most):
-                if (best := try_k(k)) not in list(merits)[-PATIENCE - 1 :]:
-                    break
-            if self._modules and 1 < self._modules.count <= most:
-                best = try_k(self._modules.count)
-            while best < LADDER[-1] and (
-                near := {max(best - 1, 2), min(best + 1, most)} - {*merits}
-            ):
-                best = try_k(min(near))
-
+            ks = self._search(workers, progress)
+        for k in ks:
+            self._solve(k, workers)
+            progress.advance()
+        best = self._best_of(ks)
         found = self._best[best]
         shares = [{name: 1.0} for name in self._layer_names]
         shares += [block.credit for block in self._model.blocks]
@@ -124,7 +108,33 @@ class Auto:
             for names, information in zip(shares, found.verdict.information, strict=True)
             for name, share in names.items()
         ]
-        return Choice(best, sorted(merits), credit, found.smoothing)
+        return Choice(best, sorted(ks), credit, found.smoothing)
+
+    def _search(self, workers: Workers, progress: Progress) -> list[int]:
+        """Climb the ladder until it stops paying, then close in on the best rung."""
+        most, tried = max(2, min(self._n // 2, MOST_SEARCHED // self._n)), []
+
+        def best_after(k: int) -> int:
+            self._solve(k, workers)
+            tried.append(k)
+            progress.advance()
+            return self._best_of(tried)
+
+        for k in LADDER:
+            if k > most or (best := best_after(k)) not in tried[-PATIENCE:]:
+                break
+        if self._modules and 1 < self._modules.count <= most and self._modules.count not in tried:
+            best = best_after(self._modules.count)
+        while best < LADDER[-1] and (near := {max(best - 1, 2), min(best + 1, most)} - {*tried}):
+            best = best_after(min(near))
+        return tried
+
+    def _best_of(self, ks: Sequence[int]) -> int:
+        found = {k: self._best[k] for k in sorted(ks)}
+        best = max(found, key=lambda k: found[k].score)
+        if self._wide and self._modules:  # votes can be won by overfitting, which likelihood sees
+            return min(best, max(found, key=lambda k: found[k].verdict.saving))
+        return best
 
     def _links_mislead(self, k: int) -> bool:
         """Whether the words form clusters that stay put when the links pull at them."""
@@ -171,7 +181,7 @@ class Auto:
         """
         verdict = self._model.judge(labels, k)
         if not self._wide:
-            score = verdict.gain - verdict.entropy
+            score = verdict.saving
         elif self._modules:
             score = (verdict.from_links + verdict.from_attributes) / (verdict.entropy + OVERHEAD)
         else:

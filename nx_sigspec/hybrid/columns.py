@@ -16,6 +16,8 @@ from nx_sigspec.runtime import Array
 # From this many columns on, counts are words, and other numbers are reduced together.
 WIDE = 32
 DIMENSIONS = 56
+# Numbers that vary along no more axes than this are points in a space, not directions.
+FEW = 8
 
 
 class Block(NamedTuple):
@@ -49,8 +51,7 @@ def attribute_blocks(attributes: list[Attribute], seed: int) -> list[Block]:
     if counts.size:
         words = _tf_idf(csr_array(matrix[:, counts]))
         known = np.diff(words.indptr) > 0
-        block = _wide(words[known], known, [names[j] for j in counts], seed)
-        blocks.append(block._replace(words=words))
+        blocks.append(_wide(words[known], known, [names[j] for j in counts], seed, words))
     rest = np.setdiff1d(np.arange(len(names)), counts)
     numbers, names = matrix[:, rest], [names[j] for j in rest]
     if rest.size >= WIDE:
@@ -61,13 +62,9 @@ def attribute_blocks(attributes: list[Attribute], seed: int) -> list[Block]:
 
 def dissimilarity_block(name: Hashable, matrix: Array, seed: int) -> Block:
     """The few coordinates that hold most of it, with the widest at variance 1."""
-    columns, known = coordinates(matrix, DIMENSIONS, seed)
-    variances = columns.var(axis=0)
-    widest = variances.max(initial=0)
-    columns = columns[:, variances > widest / 10] / np.sqrt(widest)
-    # Noise spreads evenly over many dimensions, where a map needs few.
-    shaped = columns.shape[1] < variances.size / 2 or variances.size <= 3
-    return Block(columns, known, {name: 1.0}, shaped=shaped)
+    columns, known = coordinates(matrix, FEW, seed)
+    squares = np.square(columns).sum(axis=0)
+    return _few(columns[:, squares > squares.max(initial=0) / 20], known, {name: 1.0})
 
 
 def coordinates(matrix: Array, count: int, seed: int) -> tuple[Array, Array]:
@@ -123,14 +120,14 @@ def _number(name: Hashable, values: Array, seed: int) -> Block:
 
 
 def _has_modes(values: Array) -> bool:
-    """Whether some stretch between the deciles is far emptier than others on both its sides."""
-    step = max(8, values.size // 25)
-    marks = np.sort(values)[::step]
-    widths = np.diff(marks)
-    if widths.size < 3 or not widths.all():  # ties: a rating or a code, whose gaps say nothing
+    """Whether some stretch of the values is far emptier than stretches on both its sides."""
+    step, gaps = max(8, values.size // 25), np.diff(np.unique(values))
+    widths = np.diff(np.sort(values)[::step])
+    if widths.size < 3 or not gaps.size:
         return False
     left, right = np.minimum.accumulate(widths), np.minimum.accumulate(widths[::-1])[::-1]
-    return bool(np.log(widths / np.maximum(left, right)).max() > max(5 / np.sqrt(step), 0.4))
+    crowded = np.maximum(left, right) + gaps.min()  # rounding alone makes gaps of this size
+    return bool((widths > crowded * np.exp(max(5 / np.sqrt(step), 0.4)) + gaps.min()).any())
 
 
 def _category(name: Hashable, members: Any, seed: int) -> Block:
@@ -178,27 +175,39 @@ def _scaled(numbers: Any) -> tuple[Any, Array]:
     ), known
 
 
-def _wide(matrix: Any, known: Array, names: list[Hashable], seed: int) -> Block:
+def _wide(matrix: Any, known: Array, names: list[Hashable], seed: int, words: Any = None) -> Block:
+    """The principal components of many columns, given for the `known` nodes."""
+    credit = {name: count / len(names) for name, count in Counter(names).items()}
     variances, scores = principal_components(matrix, DIMENSIONS, seed)
     chance = principal_components(_shuffled(matrix, seed), 1, seed)[0]
-    shaped = variances.max(initial=0) > 1.25 * chance.max(initial=0)
+    topics = np.count_nonzero(variances > 1.25 * chance.max(initial=0))
+    if not variances.size or (words is None and 0 < topics <= FEW):
+        return _few(padded(scores[:, :topics], known), known, credit)
     scores = unit_rows(scores)
-    scores -= scores.sum(axis=0) / max(len(scores), 1)
-    credit = {name: count / len(names) for name, count in Counter(names).items()}
-    scores /= scores.std(axis=0).max() if scores.size else 1
-    return Block(padded(scores, known), known, credit, wide=True, shaped=shaped)
+    scores -= scores.mean(axis=0)
+    scores /= scores.std(axis=0).max()
+    return Block(padded(scores, known), known, credit, words=words, wide=True, shaped=topics > 0)
+
+
+def _few(columns: Array, known: Array, credit: dict[Hashable, float]) -> Block:
+    """Axes of one space, widest first, which gets variance 1."""
+    shaped = any(map(_has_modes, columns[known].T))
+    return Block(
+        columns / np.sqrt(np.square(columns[known, :1]).sum() / max(known.sum(), 1)),
+        known,
+        credit,
+        shaped=shaped,
+    )
 
 
 def _shuffled(matrix: Any, seed: int) -> Any:
     """The same values in each column, with no relation between the columns."""
-    rng = np.random.default_rng(seed)
+    rng, (n, width) = np.random.default_rng(seed), matrix.shape
     if not issparse(matrix):
         return rng.permuted(matrix, axis=0)
     entries = matrix.tocoo()
-    rows = (
-        entries.row + rng.integers(max(matrix.shape[0], 1), size=matrix.shape[1])[entries.col]
-    ) % max(matrix.shape[0], 1)
-    return csr_array((entries.data, (rows, entries.col)), shape=matrix.shape)
+    rows = rng.permutation(n)[entries.row] + rng.integers(n + 1, size=width)[entries.col]
+    return csr_array((entries.data, (rows % max(n, 1), entries.col)), shape=matrix.shape)
 
 
 def padded(rows: Array, known: Array) -> Array:

@@ -22,6 +22,7 @@ from nx_sigspec.network import Network
 from nx_sigspec.network.layers import read_layers
 from nx_sigspec.runtime import Array, Progress, Seed, Workers, as_seed, one_of, whole_number
 from nx_sigspec.spectra.blas import one_blas_thread
+from nx_sigspec.spectra.spectrum import check_spectrum_attr
 
 MAX_MEMBERSHIPS = 250_000_000  # nodes times k
 
@@ -75,6 +76,7 @@ def hybrid_communities(
         k and the communities' centres.
     """
     one_of("method", method, ("auto", "laplacian"))
+    check_spectrum_attr(G, spectrum_attr)
     seed, workers, bar = as_seed(seed), Workers(n_jobs), Progress(progress, "hybrid communities")
     whole, layers = read_layers(G, layer, weight)
     layers = layers or {"links": whole}
@@ -87,10 +89,10 @@ def hybrid_communities(
 
     with one_blas_thread(), workers, bar:
         solver: Auto | laplacian.Laplacian
-        if method == "auto":
+        if method == "auto" or not len(whole):
             solver = Auto(layers, table, matrices, ks, seed, workers)
         else:
-            solver = laplacian.Laplacian(layers, table, matrices, seed)
+            solver = laplacian.Laplacian(layers, table, matrices, ks, seed)
         choice = solver.choose(ks, workers, bar)
         labels = solver.partition(choice.k)
 

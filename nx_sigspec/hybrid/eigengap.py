@@ -50,7 +50,7 @@ def laplacian_spectrum(links: Any, count: int, seed: int) -> tuple[Array, Array]
 
 def widest_gap(eigenvalues: Array) -> tuple[int, float]:
     """How many eigenvalues lie below the widest step between them, and its width."""
-    steps = np.diff(eigenvalues)
+    steps = np.diff(eigenvalues)[eigenvalues[:-1] < 0.999]  # from 1 on, they mark no group
     if not steps.size:
         return 0, 0.0
     return int(steps.round(9).argmax()) + 1, float(steps.max())  # rounding must break no tie

@@ -31,6 +31,7 @@ class Laplacian:
         layers: dict[Hashable, Network],
         attributes: list[Attribute],
         dissimilarities: dict[Hashable, Array],
+        ks: Sequence[int] | None,
         seed: int,
     ) -> None:
         n = len(next(iter(layers.values())))
@@ -40,12 +41,12 @@ class Laplacian:
                 f"method='laplacian' takes at most {MAX_CELLS:,} attribute values, not {n:,} nodes "
                 f"by {width:,} columns; method='auto' has no such limit"
             )
-        self._seed = seed
+        self._seed, count = seed, max(NONTRIVIAL, ks[-1] if ks else 0)
         self._partitions: dict[int, Array] = {}
         self._one_core = not attributes and not dissimilarities
         sources: list[tuple[Hashable, Array]] = []
         for name, layer in layers.items():
-            values, vectors = laplacian_spectrum(plain_links(layer), NONTRIVIAL, seed)
+            values, vectors = laplacian_spectrum(plain_links(layer), count, seed)
             groups = widest_gap(values)[0]
             self._one_core &= groups <= 1
             # One core has no groups to mark, but a k above 1 still needs somewhere to cut.
@@ -66,7 +67,8 @@ class Laplacian:
     def choose(self, ks: Sequence[int] | None, workers: Workers, progress: Progress) -> Choice:
         """Each index names a k, and the middle one stands."""
         if ks is None:
-            ks = [k for k in PUBLISHED_KS if k < len(self.points) and not self._one_core] or [1]
+            divisible = self.points.any() and not self._one_core
+            ks = [k for k in PUBLISHED_KS if k <= len(self.points) / 2 and divisible] or [1]
         k = ks[0]
         if len(ks) > 1:
             workers.map(lambda k: (self.partition(k), progress.advance()), ks)

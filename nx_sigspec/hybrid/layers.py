@@ -46,11 +46,16 @@ def plain_links(network: Network) -> Any:
 
 
 def tempered_links(network: Network) -> Any:
-    """Weights on a log scale with a mean of 1, so that neither units nor a few giants matter."""
+    """Weights on a log scale, so that neither units nor a few giants matter.
+
+    They are scaled to vary as counts of links would: as much as their mean, over all pairs.
+    """
     links = plain_links(network)
     if links.nnz:
-        links.data = np.log1p(links.data / np.median(links.data))
-        links.data = np.maximum(links.data / links.data.mean(), 1e-6)
+        weights = np.maximum(np.log1p(links.data / np.median(links.data)), 1e-6)
+        linked = np.count_nonzero(np.diff(links.indptr))
+        typical, mean = weights @ weights / weights.sum(), weights.sum() / linked**2
+        links.data = weights / (typical - mean)
     return links.astype(np.float32)
 
 

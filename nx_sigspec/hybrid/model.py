@@ -35,6 +35,11 @@ class Verdict(NamedTuple):
     from_links: float  # from the layers together
     from_attributes: float
 
+    @property
+    def saving(self) -> float:
+        """The gain, after paying for the labels."""
+        return self.gain - self.entropy
+
 
 class Model(NamedTuple):
     layers: list[Any]
@@ -66,7 +71,7 @@ class Model(NamedTuple):
         ):
             total = np.zeros_like(shares[judged])
             for fit in fits:
-                gain += fit.gain
+                gain += max(fit.gain, 0)  # a source that does not pay can be described alone
                 alone.append(_information(fit.evidence[judged], prior, labels[judged]))
                 total += fit.evidence[judged]
             together.append(_information(total, prior, labels[judged]))

@@ -48,14 +48,18 @@ def trusted_sources(
         if coherent:
             return Trusted({}, [], coherent)
         # Nothing is proven, as is usual on a few dozen nodes.
-        useful = len(blocks) == 1 or not layers or (blocks and _form_clusters(blocks, k or 2, seed))
+        useful = len(blocks) == 1 or not layers or (blocks and _form_clusters(blocks, k, seed))
         return Trusted(layers, [], blocks if useful else [])
     groups = max(sum(columns.shape[1] - 1 for columns in eigenvectors) + 1, 2)
     if k is not None and k >= 2 * groups:  # room for both
         return Trusted(kept, eigenvectors, blocks if len(blocks) == 1 and not wide[0] else coherent)
-    if (shaped & (supported | wide)).any():
+    # Clear clusters in several columns outrank the links. In one column they only compete.
+    if (
+        sum(block.columns.shape[1] for block in compress(blocks, shaped)) + supported[shaped].sum()
+        > 1
+    ):
         return Trusted({}, [], coherent)
-    return Trusted(kept, eigenvectors, [])
+    return Trusted(kept, eigenvectors, list(compress(blocks, shaped)))
 
 
 def _trusted_layers(
@@ -91,10 +95,12 @@ def _supported(bases: list[Array]) -> Array:
     return supported
 
 
-def _form_clusters(blocks: list[Block], k: int, seed: int) -> bool:
-    labels = kmeans(np.hstack([block.columns for block in blocks]), k, seed)
-    verdict = Model([], blocks).judge(labels, k)
-    return verdict.gain > verdict.entropy
+def _form_clusters(blocks: list[Block], k: int | None, seed: int) -> bool:
+    """Whether some partition explains clearly more than it costs, as mere skew would not."""
+    points = np.hstack([block.columns for block in blocks])
+    ks = [k] if k else range(2, min(len(points), 5))
+    verdicts = (Model([], blocks).judge(kmeans(points, k, seed), k) for k in ks)
+    return any(verdict.saving > verdict.entropy / 4 for verdict in verdicts)
 
 
 def _alike_over(links: Any, groups: list[Array]) -> Array:
