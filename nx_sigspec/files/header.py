@@ -9,7 +9,7 @@ from collections.abc import Collection
 import numpy as np
 
 from nx_sigspec.files.cells import are_numbers, is_number
-from nx_sigspec.files.sheet import Sheet, split_line
+from nx_sigspec.files.sheet import BLANKS, Sheet, split_line
 
 TITLE_ROWS = 30  # how far down a header is looked for
 
@@ -105,13 +105,15 @@ def split_header(
 def _header_row(sheet: Sheet, header: bool | None, given: set[str]) -> int | None:
     top = [sheet.row(row) for row in range(min(len(sheet), TITLE_ROWS))]
     given -= set(map(plain, numbered(int(sheet.widths.max()))))
+    width = max(2, usual_width(sheet.select(slice(len(top) // 2, None))))
     for row, cells in enumerate(top):
+        if sheet.delimiter == BLANKS and len(cells) > width:  # as in "Mail from May to July"
+            continue
         if named_ends(cells) or (given and given <= set(map(plain, cells))):
             # Nodes may be called "source" and "target"; then the rows above are links too.
             if not any(_has_node(sheet, above) for above in range(row)):
                 return row
             break
-    width = max(2, usual_width(sheet.select(slice(len(top) // 2, None))))
     row = next((row for row, cells in enumerate(top) if sum(map(bool, cells)) >= 2), 0)
     overhangs = row + 1 < len(top) and len(top[row]) != width == len(top[row + 1])
     if overhangs and _looks_like_header(sheet, row + 1) and not _has_node(sheet, row):
@@ -135,9 +137,13 @@ def _has_node(sheet: Sheet, row: int) -> bool:
 def _looks_like_header(sheet: Sheet, row: int) -> bool | None:
     """None where nothing tells."""
     cells, below = sheet.row(row), sheet.select(slice(row + 1, row + 200))
-    if len(cells) < 2 or any(map(is_number, cells)) or not len(below) or _has_node(sheet, row):
+    if len(cells) < 2 or not len(below):
         return False
-    columns = [below.spell(below.column(position)) for position in range(len(cells))]
+    columns = [below.spell(below.column(position)) for position in range(min(len(cells), 20))]
+    if any(map(is_number, cells)) or _has_node(sheet, row):
+        word_over_numbers = not is_number(cells[0]) and all(map(is_number, columns[0] + columns[1]))
+        # A title such as "Wave 2" splits at blanks just as a link does.
+        return None if word_over_numbers and sheet.delimiter == BLANKS and len(below) > 1 else False
     if any(map(are_numbers, columns)):
         return True
     shapes = {_shape(name) for column in columns[:2] for name in column}

@@ -25,7 +25,7 @@ def read_matrix_market(text: str) -> Links:
         if entries > 2 * len(data):
             raise ValueError(f"it is too short for the {entries:,} entries that it declares")
         _check_entries(text, layout, kind)
-        raw = read_scipy(coo_array(mmread(io.BytesIO(data))), keep_zeros=False)
+        raw = read_scipy(coo_array(mmread(io.BytesIO(data), spmatrix=False)), keep_zeros=False)
     except OverflowError as error:
         raise ValueError(str(error)) from None
     weight = np.asarray(raw.values("weight", 1), float)

@@ -20,7 +20,7 @@ from nx_sigspec.runtime import Array
 # In order of preference.
 _WEIGHT_NAMES = (
     *("weight", "weights", "edgeweight", "w", "wt", "strength", "value", "count", "frequency"),
-    *("freq", "n", "score", "amount", "gewicht", "poids", "peso"),
+    *("freq", "n", "score", "amount", "rating", "sign", "gewicht", "poids", "peso"),
 )
 _NODE_ID_NAMES = ("id", "node", "nodeid", "vertex", "name", "label")
 _ROW_ID_NAMES = {"", "id", "edgeid", "index", "row", "key", "column1"}
@@ -56,6 +56,8 @@ class TableOptions:
 def links_from(sheet: Sheet, directed: bool, options: TableOptions) -> Links:
     if not len(sheet):
         raise ValueError("it has no rows")
+    if options.header is None and _is_matrix(sheet):
+        raise ValueError("this looks like an adjacency matrix; give a row per link instead")
     given = [name for name in (options.source, options.target) if name is not None]
     header, body = headers.split_header(sheet, options.header, given)
     names = header or numbered(int(body.widths.max()))
@@ -101,6 +103,15 @@ def links_from(sheet: Sheet, directed: bool, options: TableOptions) -> Links:
         columns["layer"] = columns[options.layer or "layer"] = body.spell(body.column(layer))
     layered, blanks = layer is not None, body.lines[blank].tolist()
     return Links(nodes, source, target, weights, directed, columns, layered, blank_weights=blanks)
+
+
+def _is_matrix(sheet: Sheet) -> bool:
+    """Square, with the same names along the top and the side, or with zeros on the diagonal."""
+    size = len(sheet)
+    if size < 4 or (sheet.widths != size).any():
+        return False
+    diagonal = sheet.spell(sheet.codes[sheet.starts + np.arange(size)])
+    return sheet.row(0)[1:] == sheet.spell(sheet.column(0))[1:] or set(diagonal) <= {"0", "0.0"}
 
 
 def _sample(body: Sheet, position: int) -> list[str]:

@@ -184,7 +184,7 @@ def hybrid_report(report: Report | Communities, *, names: Names = None) -> Figur
         raise ValueError("only the result of hybrid_communities has a report")
     figure = new_figure(12, 7.5)
     figure.suptitle(f"Hybrid clustering, method {found.method}: k = {found.k}\n")
-    upper, lower = map(figure.add_subfigure, figure.add_gridspec(2, 1))
+    upper, lower = np.ravel(figure.subfigures(2, 1, squeeze=False))
     sources, gap, centers = upper.subplots(1, 3)
 
     weights = heapq.nlargest(MOST_BARS, found.weights.items(), key=lambda item: item[1])
