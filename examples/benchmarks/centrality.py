@@ -22,7 +22,7 @@ from nx_sigspec.igraph import centrality as adapter
 
 SMALL_WORLDS = ["facebook_combined", "lastfm-asia", "PGPgiantcompo", "wiki-Vote"]
 MESHES = ["power", "grid-80"]
-COSTLY = ["facebook_combined", "lastfm-asia", "wiki-Vote", *MESHES]
+COSTLY = ["polblogs", "facebook_combined", "wiki-Vote", *MESHES]
 LARGE = ["email-Enron", "wing"]
 TABLES = [
     ("closeness", False, [*SMALL_WORLDS, *MESHES]),

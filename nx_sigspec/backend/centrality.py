@@ -38,6 +38,8 @@ def betweenness_centrality(
     endpoints: bool = False,
     seed: Any = None,
 ) -> dict[Hashable, float]:
+    if k == 0 and len(G) > 2:
+        raise ZeroDivisionError("k=0 leaves no source to estimate from")  # NetworkX's own class
     network = with_lengths(_lenient(G, weight), weight)
 
     def draw(count: int) -> Any:

@@ -48,6 +48,8 @@ def sweep(
     arcs = routes.forward.start[high] - routes.forward.start[low]
     sizes = (places + arcs) * math.isqrt(width)  # roughly what a wider batch costs
     task_of = (np.cumsum(sizes) - sizes) // TASK_SIZE
+    if sizes.sum() < 10 * TASK_SIZE:  # over before a thread would repay its start
+        task_of[:] = 0
     cuts = [*np.flatnonzero(np.diff(task_of, prepend=-1)).tolist(), sizes.size]
 
     sums = np.zeros((chosen.size, 2))
