@@ -8,6 +8,7 @@ cell has the seconds and the speed-up over the faster peer. Lengths are uniform 
 Eigenvector runs at each library's default tolerance; the adapter converges as far as igraph.
 """
 
+import gc
 import sys
 import warnings
 from functools import partial
@@ -116,6 +117,7 @@ def speed_tables(chosen):
         print_header(title, "igraph", "NetworKit", "Network", "ss", "backend", "adapter")
         for warm_up in ("jazz", "grid-40"):
             measure(work, load(warm_up, weighted))
+        gc.freeze()  # or the collection before each timing would take longer than many of them
         for name in chosen or names:
             peers, ours = measure(work, load(name, weighted))
             cells = (f"{seconds:.3g} ({min(peers) / seconds:.1f}x)" for seconds in ours)

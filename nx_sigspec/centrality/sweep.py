@@ -48,7 +48,7 @@ def sweep(
     arcs = routes.forward.start[high] - routes.forward.start[low]
     sizes = (places + arcs) * math.isqrt(width)  # roughly what a wider batch costs
     task_of = (np.cumsum(sizes) - sizes) // TASK_SIZE
-    if sizes.sum() < 10 * TASK_SIZE:  # over before a thread would repay its start
+    if (places + arcs).sum() < TASK_SIZE / 2:  # over before a thread would repay its start
         task_of[:] = 0
     cuts = [*np.flatnonzero(np.diff(task_of, prepend=-1)).tolist(), sizes.size]
 
