@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import time
 from collections.abc import Hashable, Mapping
+from contextlib import nullcontext
 from numbers import Integral, Real
 from random import Random
 from typing import Any
@@ -15,13 +16,16 @@ from nx_sigspec.community.controls import checked_limits, start_labels, with_pin
 from nx_sigspec.community.objective import engine_problem
 from nx_sigspec.community.quality import Quality
 from nx_sigspec.engine.problem import Rules
+from nx_sigspec.engine.remote import Remote
+from nx_sigspec.engine.search import Search
 from nx_sigspec.engine.solve import EFFORTS, solve
 from nx_sigspec.network import Network
 from nx_sigspec.network.attributes import attribute_holder
 from nx_sigspec.network.layers import read_layers
-from nx_sigspec.runtime import Progress, Seed, Workers, as_seed, one_of
+from nx_sigspec.runtime import Array, Progress, Seed, Workers, as_seed, one_of
 
 OBJECTIVES = ("modularity", "cpm")
+LONG_KERNELS = 2_000_000  # nodes and edges from which Ctrl-C should not wait for one to end
 
 
 def spectrum_communities(
@@ -109,7 +113,8 @@ def spectrum_communities(
             raise TypeError(f"spectrum_attr must be an attribute name, not {spectrum_attr!r}")
     if isinstance(seed, Integral):  # as NetworkX does, so that the backend gives the same answer
         seed = Random(as_seed(seed))
-    executor, seed, workers = _checked_executor(executor), as_seed(seed), Workers(n_jobs)
+    rng, workers, bar = Random(as_seed(seed)), Workers(n_jobs), Progress(progress, "passes")
+    remote = None if executor is None else Remote(executor)
 
     network, layers = read_layers(G, layer, weight)
     if not signed:
@@ -119,24 +124,19 @@ def spectrum_communities(
     given = Assignments(network, initial, fixed)
     limits = checked_limits(len(network), k, min_size, max_size, given)
 
-    level, sign = engine_problem(quality)
-    attracts = objective == "modularity" and any(part.share < 0 for part in quality.parts)
-    start, groups = start_labels(given), None
-    if given.fixed is not None and len(network):
-        level, start, groups = with_pins(level, start, given.fixed)
-    with workers, Progress(progress, "community passes") as bar:
-        labels = solve(
-            level,
-            Rules(sign, attracts, *limits),
-            effort=effort,
-            seed=seed,
-            start=start,
-            workers=workers,
-            executor=executor,
-            progress=bar,
-            deadline=deadline,
-        )
-    labels = labels if groups is None else labels[groups]
+    def find() -> Array:
+        level, sign = engine_problem(quality)
+        attracts = objective == "modularity" and any(part.share < 0 for part in quality.parts)
+        start, groups = start_labels(given), None
+        if given.fixed is not None and len(network):
+            level, start, groups = with_pins(level, start, given.fixed)
+        search = Search(level, Rules(sign, attracts, *limits), rng, workers, remote, bar, deadline)
+        labels = solve(search, effort, start)
+        return labels if groups is None else labels[groups]
+
+    with workers, bar, remote or nullcontext():
+        long_kernels = len(network) + network.edges.source.size > LONG_KERNELS
+        labels = workers.in_background(find) if long_kernels else find()
     result = Communities(network, labels, quality=quality)
     if given.ids:
         result.ids = given.carried_over(largest_first(labels))
@@ -167,14 +167,6 @@ def checked_amount(name: str, value: Any) -> float:
     if not 0 <= float(value) < math.inf:
         raise ValueError(f"{name} must be finite and zero or more, not {value}")
     return float(value)
-
-
-def _checked_executor(executor: Any) -> Any:
-    if hasattr(executor, "get_executor"):  # a Dask client
-        return executor.get_executor(pure=False)
-    if executor is not None and not hasattr(executor, "submit"):
-        raise TypeError(f"executor must be a concurrent.futures executor, not {executor!r}")
-    return executor
 
 
 def _layer_shares(

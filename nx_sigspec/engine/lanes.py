@@ -19,15 +19,23 @@ from nx_sigspec.engine.coarsen import (
     sort_by_group,
     unlinked,
 )
-from nx_sigspec.engine.moves import move_nodes
+from nx_sigspec.engine.moves import FEW_SWEEPS, MANY_SWEEPS, move_nodes
 from nx_sigspec.engine.multilevel import NEVER, mark_unsettled, multilevel_pass, shuffled
-from nx_sigspec.engine.problem import PIN, Index, Level, Offset, Rules, Tally, singletons, tally
+from nx_sigspec.engine.problem import (
+    NODE_COST,
+    PIN,
+    Index,
+    Level,
+    Offset,
+    Rules,
+    Tally,
+    singletons,
+    tally,
+)
 from nx_sigspec.engine.relax import relax
 from nx_sigspec.runtime import Array, Workers
 
-# Work is counted in edge ends, and a node costs about as much as this many.
-NODE_COST = 16
-LARGE = 5_000_000
+LARGE = 5_000_000  # in `Level.work`
 FEWEST_LANES, MOST_LANES = 8, 32
 SCOUTING_SWEEPS = 3
 
@@ -35,7 +43,7 @@ Lane = tuple[int, int]
 
 
 def is_large(level: Level) -> bool:
-    return bool(level.indices.size + NODE_COST * level.load.size > LARGE)
+    return level.work > LARGE
 
 
 def pass_in_lanes(
@@ -47,7 +55,7 @@ def pass_in_lanes(
         return multilevel_pass(level, rules, start, seed, relax_from)
     n, lanes = start.size, _lanes(level.indptr)
     orders = workers.map(lambda lane: shuffled(*lane, np.array([seed + lane[0]], Offset)), lanes)
-    labels = _move(level, rules, workers, start, lanes, orders, relax_from <= 0)
+    labels = _move(level, rules, workers, start, lanes, orders, FEW_SWEEPS, relax_from <= 0)
     communities = compact(labels)
     if communities == n:
         return labels
@@ -68,7 +76,7 @@ def pass_in_lanes(
         _lanes(coarse.indptr),
     )
     queues = workers.map(lambda order: order[unsettled.take(parts.take(order))], orders)
-    return _move(level, rules, workers, after.take(parts), lanes, queues, False)
+    return _move(level, rules, workers, after.take(parts), lanes, queues, MANY_SWEEPS)
 
 
 def with_locality(
@@ -90,7 +98,7 @@ def _scout(level: Level, rules: Rules, workers: Workers) -> Array:
     lanes = _lanes(level.indptr)
     orders = [np.arange(*lane, dtype=Index) for lane in lanes]
     for _ in range(SCOUTING_SWEEPS):
-        labels = _move(level, rules, workers, labels, lanes, orders, False)
+        labels = _move(level, rules, workers, labels, lanes, orders, 1)
         count = compact(labels)
     if count > 0.9 * labels.size:
         return labels
@@ -138,7 +146,8 @@ def _move(
     labels: Array,
     lanes: list[Lane],
     queues: list[Array],
-    relaxing: bool,
+    sweeps: int,
+    relaxing: bool = False,
 ) -> Array:
     shared = tally(level, labels, max(queue.size for queue in queues))
     moved = np.empty_like(labels)
@@ -147,7 +156,7 @@ def _move(
         (lo, hi), queue = lanes[i], queues[i]
         own = Tally(labels.copy(), shared.totals.copy(), shared.loads.copy(), shared.spare)
         undecided = relax(level, rules.sign, own, queue) if relaxing else queue.size
-        move_nodes(level, rules, own, queue[:undecided], lo, hi)
+        move_nodes(level, rules, own, queue[:undecided], lo, hi, sweeps)
         found = own.labels[lo:hi]
         found[found >= own.spare] += i * (own.loads.size - own.spare)  # each lane founds its own
         moved[lo:hi] = found

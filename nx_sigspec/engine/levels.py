@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from nx_sigspec.engine.coarsen import connected_groups, contract
-from nx_sigspec.engine.moves import move_nodes
+from nx_sigspec.engine.moves import MANY_SWEEPS, move_nodes
 from nx_sigspec.engine.multilevel import shuffled
 from nx_sigspec.engine.problem import Level, Offset, Rules, keep_edges, singletons, tally
 from nx_sigspec.runtime import Array
@@ -21,7 +21,9 @@ def finer_levels(level: Level, sign: Array, final: Array) -> list[Array]:
     while True:
         n = level.load.size
         labels = singletons(level)
-        move_nodes(level, Rules(sign), tally(level, labels, n), shuffled(0, n, state), 0, n)
+        move_nodes(
+            level, Rules(sign), tally(level, labels, n), shuffled(0, n, state), 0, n, MANY_SWEEPS
+        )
         labels = connected_groups(level, labels.astype(Offset))
         if n == wanted or int(labels.max()) + 1 in (n, wanted):
             return steps

@@ -28,7 +28,9 @@ from nx_sigspec.runtime import Array
 # the lightest, but negative edges can make any of many attractive.
 DISTANT_UNDER_FLOOR = 2
 DISTANT_WITH_SIGNS = 32
-MOST_SWEEPS = 200  # rounding could otherwise keep two nodes trading places
+# Going up, what a few sweeps leave undone is done more cheaply on the next level.
+FEW_SWEEPS = np.int64(3)
+MANY_SWEEPS = np.int64(200)  # a bound, as rounding could keep two nodes trading places
 
 
 @step
@@ -75,8 +77,10 @@ def cheapest_communities(totals: Array, loads: Array, sign: Array, chosen: Array
 
 
 @kernel
-def move_nodes(level: Level, rules: Rules, state: Tally, queue: Array, lo: int, hi: int) -> None:
-    """Move the nodes of `queue`, then those in `lo:hi` that a move unsettled, until none gains.
+def move_nodes(
+    level: Level, rules: Rules, state: Tally, queue: Array, lo: int, hi: int, sweeps: int
+) -> None:
+    """Move the nodes of `queue`, then those in `lo:hi` that a move unsettled, and so on.
 
     Labels that keep the rules still keep them afterwards.
     """
@@ -97,7 +101,7 @@ def move_nodes(level: Level, rules: Rules, state: Tally, queue: Array, lo: int, 
     floor = rules.smallest > 1 or rules.communities > 0
     chosen = np.empty(DISTANT_WITH_SIGNS if rules.signed else DISTANT_UNDER_FLOOR * floor, Index)
 
-    for _ in range(MOST_SWEEPS):
+    for _ in range(sweeps):
         if waiting == 0:
             break
         distant = chosen[: cheapest_communities(totals, loads, sign, chosen) if chosen.size else 0]

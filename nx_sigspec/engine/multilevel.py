@@ -6,7 +6,7 @@ import numpy as np
 
 from nx_sigspec.engine.coarsen import compact, contract, refine
 from nx_sigspec.engine.compiled import kernel
-from nx_sigspec.engine.moves import move_nodes
+from nx_sigspec.engine.moves import FEW_SWEEPS, MANY_SWEEPS, move_nodes
 from nx_sigspec.engine.problem import Index, Level, Offset, Rules, draw, tally
 from nx_sigspec.engine.relax import relax
 from nx_sigspec.runtime import Array
@@ -61,7 +61,7 @@ def multilevel_pass(level: Level, rules: Rules, start: Array, seed: int, relax_f
         n = labels.size
         order, state = shuffled(zero, n, random), tally(level, labels, n)
         undecided = relax(level, rules.sign, state, order) if len(below) >= relax_from else n
-        move_nodes(level, rules, state, order[:undecided], zero, n)
+        move_nodes(level, rules, state, order[:undecided], zero, n, FEW_SWEEPS)
         if compact(labels) == n:
             break
         parts = np.empty(n, Index)
@@ -87,5 +87,5 @@ def multilevel_pass(level: Level, rules: Rules, start: Array, seed: int, relax_f
         level, labels = finer, projected
         if waiting:
             state = tally(level, labels, waiting)
-            move_nodes(level, rules, state, order[:waiting], zero, parts.size)
+            move_nodes(level, rules, state, order[:waiting], zero, parts.size, MANY_SWEEPS)
     return labels

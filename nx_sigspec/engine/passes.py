@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from nx_sigspec.engine.lanes import pass_in_lanes
-from nx_sigspec.engine.multilevel import NEVER, multilevel_pass
-from nx_sigspec.engine.problem import Level, Rules, singletons, sizes
+from nx_sigspec.engine.multilevel import NEVER, multilevel_pass, shuffled
+from nx_sigspec.engine.problem import PIN, Index, Level, Offset, Rules, singletons, sizes
 from nx_sigspec.engine.repair import count_range, repair
 from nx_sigspec.runtime import Array, Workers
 
@@ -16,38 +16,51 @@ ZOOMS = 4
 
 
 class Attempt(NamedTuple):
-    start: Array | None  # None starts from singletons
     seed: int
-    relax_from: int = NEVER
-    start_keeps_rules: bool = True
+    relax_from: int = NEVER  # the lowest level at which spectra are relaxed
+    start: Array | None = None  # None starts from singletons
+    scatter: int = 0  # start from this many random groups instead, which finds other optima
+    loosen: bool = False  # bend the rules, then repair; needed if `start` may break them
 
 
 def attempt(level: Level, rules: Rules, workers: Workers, plan: Attempt) -> Array | None:
     """Labels that keep the rules. None, at coarse levels only, if they cannot be found."""
-    labels = singletons(level) if plan.start is None else plan.start
-    if not rules.binds:
-        return pass_in_lanes(level, rules, workers, labels, plan.seed, plan.relax_from)
-    # The relaxation knows no sizes, and a floor would freeze singletons where they stand.
-    if rules.has_floor and (plan.start is None or not plan.start_keeps_rules):
-        repaired = repair(level, rules, _enough_communities(level, rules, labels, plan))
+    seed, labels = plan.seed, singletons(level) if plan.start is None else plan.start
+    if plan.scatter and level.load.max() == 1:
+        count = np.clip(plan.scatter, *count_range(level, rules))
+        labels = shuffled(0, labels.size, np.array([seed], Offset)) % Index(count)
+        labels, seed = _pass(level, rules, workers, labels, seed, plan.relax_from), seed // 2
+    elif rules.binds and (plan.loosen or (plan.start is None and rules.has_floor)):
+        repaired = repair(level, rules, _loose_pass(level, rules, workers, labels, plan))
         if repaired is None:
             return None
         labels = repaired
-    return multilevel_pass(level, rules, labels, plan.seed, NEVER)
+    return _pass(level, rules, workers, labels, seed, plan.relax_from)
 
 
-def _enough_communities(level: Level, rules: Rules, labels: Array, plan: Attempt) -> Array:
-    """A pass without floors, at a resolution raised until it finds enough to merge down from."""
+def _pass(
+    level: Level, rules: Rules, workers: Workers, labels: Array, seed: int, relax_from: int
+) -> Array:
+    if rules.binds:  # neither the relaxation nor a lane can keep to sizes
+        return multilevel_pass(level, rules, labels, seed, NEVER)
+    return pass_in_lanes(level, rules, workers, labels, seed, relax_from)
+
+
+def _loose_pass(
+    level: Level, rules: Rules, workers: Workers, labels: Array, plan: Attempt
+) -> Array:
+    """A pass with no floor, at a resolution raised until it finds enough to merge down from."""
     fewest, _ = count_range(level, rules)
-    loose = rules._replace(smallest=1, communities=0)
-    zoom = 1.0
+    # A little room lets full communities trade nodes.
+    largest = min(rules.largest + plan.loosen * (1 + rules.largest // 8), PIN - 1)
+    loose = Rules(rules.sign, rules.signed, largest=largest)
+    zoom, zoomed = 1.0, level
     for _ in range(ZOOMS):
-        zoomed = level._replace(mass=level.mass * zoom) if zoom > 1 else level
-        found = multilevel_pass(zoomed, loose, labels, plan.seed, NEVER)
-        size = sizes(level, found)
+        labels = _pass(zoomed, loose, workers, labels, plan.seed, plan.relax_from)
+        size = sizes(level, labels)
         usable = np.count_nonzero(size >= rules.smallest)
-        if usable >= fewest or np.count_nonzero(size) >= 4 * fewest + 64 * (zoom == 1) * size.size:
-            return found
-        zoom *= min(1.3 * fewest / max(usable, 1), 30)
-        labels = singletons(level)
-    return found if np.count_nonzero(size) >= fewest else labels
+        if usable >= fewest or (zoom > 1 and size.max() < rules.smallest * 2):
+            break
+        zoom *= min(1.2 * fewest / max(usable, 1), 30)
+        zoomed = level._replace(mass=level.mass * zoom)
+    return labels if np.count_nonzero(size) >= fewest else singletons(level)

@@ -15,6 +15,8 @@ PIN = 1 << 32
 # No sum of weights gives minus zero, so it marks a slot that no edge has reached.
 UNTOUCHED = -0.0
 SINKS = 8
+# Work is counted in edge ends, and a node costs about as much as this many.
+NODE_COST = 16
 
 Index = np.uint32  # unsigned indices spare numba its check for negative ones
 Offset = np.uint64
@@ -28,6 +30,10 @@ class Level(NamedTuple):
     weights: Array  # float32; every sum is taken in float64
     mass: Array  # float64, a row per node and a column per term
     load: Array  # int64
+
+    @property
+    def work(self) -> int:
+        return int(self.indices.size + NODE_COST * self.load.size)
 
 
 class Rules(NamedTuple):

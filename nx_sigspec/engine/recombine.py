@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from random import Random
+from typing import Any
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from nx_sigspec.engine.passes import Attempt, attempt
 from nx_sigspec.engine.problem import Index, Level, Offset, Rules, Solution, score, sizes
 from nx_sigspec.runtime import Array, Workers
 
-WORTH_A_THREAD = 6000  # edge ends; below that, waking a thread costs more than it saves
+WORTH_A_THREAD = 30_000  # in `Level.work`; for less, waking a thread costs more than it saves
 _MIXER = Offset(0x9E3779B97F4A7C15)
 
 
@@ -31,6 +32,15 @@ def recombine(
     best = _search(coarse, rules, workers, best, Random(seed), width)
     best = _split_disconnected(coarse, rules, best)
     return Solution(best[groups], score(coarse, rules.sign, best))
+
+
+def side_by_side(
+    level: Level, workers: Workers, run: Callable[[Any], Any], tasks: Sequence[Any]
+) -> list[Any]:
+    """The results of tasks that each pass over `level`."""
+    if level.work * len(tasks) > WORTH_A_THREAD:
+        return workers.map(run, tasks)
+    return list(map(run, tasks))
 
 
 def _agreement(
@@ -62,17 +72,18 @@ def _search(
     def run(plan: Attempt) -> Array | None:
         return attempt(level, rules, workers, plan)
 
-    plans = [Attempt(None, rng.getrandbits(63), 0) for _ in range(width)]
-    tries = workers.map(run, plans) if level.indices.size > WORTH_A_THREAD else map(run, plans)
+    plans = [Attempt(rng.getrandbits(63), 0) for _ in range(width)]
+    tries = side_by_side(level, workers, run, plans)
     groups, coarse, lifted = _agreement(
         level, workers, [best, *(t for t in tries if t is not None)]
     )
     best = max(lifted, key=lambda labels: score(coarse, rules.sign, labels))
     if coarse.indices.size < 0.8 * level.indices.size:
         best = _search(coarse, rules, workers, best, rng, width)
-    polished = run(Attempt(best[groups], rng.getrandbits(63), 0))
+    best = best[groups]
+    polished = run(Attempt(rng.getrandbits(63), 0, best))
     assert polished is not None
-    return polished
+    return max(best, polished, key=lambda labels: score(level, rules.sign, labels))
 
 
 def _only(level: Level, linked: Array) -> Level:

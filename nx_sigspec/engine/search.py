@@ -6,15 +6,27 @@ import math
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from random import Random
 from typing import Any
 
+import numpy as np
+
 from nx_sigspec.engine.multilevel import NEVER
 from nx_sigspec.engine.passes import Attempt, attempt
-from nx_sigspec.engine.problem import Level, Rules, Solution
-from nx_sigspec.engine.recombine import WORTH_A_THREAD, recombine
+from nx_sigspec.engine.problem import Level, Rules, Solution, score
+from nx_sigspec.engine.recombine import recombine, side_by_side
 from nx_sigspec.engine.remote import Remote
 from nx_sigspec.runtime import Array, Progress, Workers
+
+# Gains are shares of the total weight, which for modularity are gains in modularity.
+SLOW_CONVERGENCE = 2e-3  # a first polish that gains this much has more to give, as on meshes
+CONVERGED = 2.5e-4
+POOR_START = 1e-2
+MOST_POLISHES = 12
+# Small graphs get extra attempts while their work adds up to this, which takes milliseconds.
+SPARE_WORK = 150_000
+MOST_EXTRA_ATTEMPTS = 16
 
 
 @dataclass
@@ -27,9 +39,10 @@ class Search:
     progress: Progress | None = None
     deadline: float = math.inf
 
-    def __post_init__(self) -> None:
-        # A gain in score over this is a gain in modularity, or in the share of all weight.
-        self.unit = float(abs(self.level.weights).sum(dtype=float)) or 1.0
+    @cached_property
+    def total_weight(self) -> float:
+        weights = self.level.weights
+        return float((np.abs(weights) if weights.min(initial=0) < 0 else weights).sum()) or 1.0
 
     def seed(self) -> int:
         return self.rng.getrandbits(63)
@@ -37,43 +50,75 @@ class Search:
     def out_of_time(self) -> bool:
         return time.monotonic() > self.deadline
 
-    def map(self, function: Callable[..., Any], plans: Sequence[Any]) -> list[Any]:
-        def run(plan: Any) -> Any:
-            return function(self.level, self.rules, self.workers, plan)
+    def map(self, function: Callable[..., Any], plans: Sequence[Any], needed: int) -> list[Any]:
+        """The results of `plans`. Past the deadline, only the first `needed` are sure to be run."""
 
-        if self.remote is not None:
-            results = self.remote.map(function, plans)
-        elif self.level.indices.size > WORTH_A_THREAD:
-            results = self.workers.map(run, plans)
+        def run(position: int) -> Any:
+            if position >= needed and self.out_of_time():
+                return None
+            return function(self.level, self.rules, self.workers, plans[position])
+
+        if self.remote is None:
+            results = side_by_side(self.level, self.workers, run, range(len(plans)))
         else:
-            results = list(map(run, plans))
+            results = self.remote.map(
+                function, (self.level, self.rules), plans, needed, self.deadline
+            )
         if self.progress is not None:
             self.progress.advance(len(plans))
         return results
 
-    def round(self, plans: Sequence[Attempt], kept: Sequence[Array], width: int) -> Solution:
+    def round(self, plans: Sequence[Attempt], kept: Sequence[Array], width: int = 2) -> Solution:
         """Run `plans` side by side, and recombine them with the partitions in `kept`."""
-        parents = [*kept, *self.map(attempt, plans)]
-        return recombine(self.level, self.rules, self.workers, parents, self.seed(), width)
+        found = [labels for labels in self.map(attempt, plans, not kept) if labels is not None]
+        width *= not self.out_of_time()
+        return recombine(self.level, self.rules, self.workers, [*kept, *found], self.seed(), width)
 
-    def attempts(self, count: int, start: Array | None, relax_from: int = NEVER) -> list[Attempt]:
-        return [Attempt(start, self.seed(), relax_from) for _ in range(count)]
+    def fresh(self, count: int, relax_from: int = NEVER) -> list[Attempt]:
+        return [Attempt(self.seed(), relax_from) for _ in range(count)]
+
+    def scattered(self, count: int, like: Array) -> list[Attempt]:
+        """Attempts from a few more random groups than `like` has communities of weight."""
+        share = np.bincount(like, self.level.mass[:, 0])
+        groups = share.sum() ** 2 / ((share * share).sum() or 1.0)
+        return [
+            Attempt(self.seed(), 0, scatter=1 + round(groups * self.rng.uniform(1, 1.6)))
+            for _ in range(count)
+        ]
+
+    def polished(self, best: Solution, relax_from: int) -> Solution:
+        plans = [
+            Attempt(self.seed(), relax_from, best.labels, loosen=loosen) for loosen in (False, True)
+        ]
+        return self.round(plans, [best.labels])
 
 
-def fast(search: Search) -> Solution:
-    best = search.round(search.attempts(2, None), [], 2)
-    return best
+def fast(search: Search, kept: Sequence[Array] = ()) -> Solution:
+    best = search.round(search.fresh(2), kept)
+    return search.polished(best, NEVER)
 
 
-def balanced(search: Search) -> Solution:
-    best = search.round(search.attempts(4, None), [], 2)
-    return polish(search, best)
-
-
-def polish(search: Search, best: Solution) -> Solution:
-    while not search.out_of_time():
-        before = best.score
-        best = search.round(search.attempts(2, best.labels, 1), [best.labels], 2)
-        if best.score - before < 1e-3 * search.unit:
+def balanced(search: Search, kept: Sequence[Array] = ()) -> Solution:
+    extra = min(SPARE_WORK // search.level.work, MOST_EXTRA_ATTEMPTS)
+    best = search.round(search.fresh(4, 0 if extra else NEVER), kept, 4 if extra else 2)
+    if extra and search.rules.binds:  # repairs differ more than random starts do
+        best = search.round(search.fresh(extra // 2), [best.labels], 4)
+        extra //= 2
+    if extra:
+        best = search.round(search.scattered(extra, best.labels), [best.labels], 4)
+    relax_from, enough = 0 if extra else 1, SLOW_CONVERGENCE
+    for _ in range(MOST_POLISHES):
+        if search.out_of_time():
             break
+        before, best = best.score, search.polished(best, relax_from)
+        if best.score - before < enough * search.total_weight:
+            break
+        relax_from, enough = 0, CONVERGED
     return best
+
+
+def warm(search: Search, start: Array, cold: Callable[..., Solution]) -> Solution:
+    """One pass from `start`. A large gain shows that it was no guide, and a cold search follows."""
+    best = search.round([Attempt(search.seed(), NEVER, start, loosen=True)], [], 0)
+    change = abs(best.score - score(search.level, search.rules.sign, start))
+    return cold(search, [best.labels]) if change > POOR_START * search.total_weight else best

@@ -2,46 +2,35 @@
 
 from __future__ import annotations
 
-from random import Random
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 
-from nx_sigspec.engine import exhaustive, search
+from nx_sigspec.engine import exhaustive
+from nx_sigspec.engine.coarsen import lift
 from nx_sigspec.engine.lanes import is_large, with_locality
-from nx_sigspec.engine.problem import Index, Level, Rules
-from nx_sigspec.engine.recombine import recombine
-from nx_sigspec.engine.remote import Remote
-from nx_sigspec.runtime import Array, Progress, Workers
+from nx_sigspec.engine.population import evolve
+from nx_sigspec.engine.problem import Index
+from nx_sigspec.engine.search import Search, balanced, fast, warm
+from nx_sigspec.runtime import Array
 
 EFFORTS = ("fast", "balanced", "best")
 
 
-def solve(
-    level: Level,
-    rules: Rules,
-    *,
-    effort: str,
-    seed: int,
-    start: Array | None,
-    workers: Workers,
-    executor: Any,
-    progress: Progress,
-    deadline: float,
-) -> Array:
+def solve(search: Search, effort: str, start: Array | None) -> Array:
     """The best labels found. The rules must be possible to keep; `start` need not keep them."""
+    level, rules = search.level, search.rules
     if level.load.size == 0:
         return np.empty(0, Index)
     if level.load.size <= exhaustive.MOST_NODES:
-        return recombine(level, rules, workers, [exhaustive.optimum(level, rules, start)], 0, 0)[0]
+        return search.round([], [exhaustive.optimum(level, rules, start)], 0).labels
     rank = None
     if is_large(level):
-        level, rank = with_locality(level, rules, workers, start)
-    remote = None if executor is None else Remote(executor, level, rules)
-    state = search.Search(level, rules, Random(seed), workers, remote, progress, deadline)
-    try:
-        labels = (search.fast if effort == "fast" else search.balanced)(state).labels
-        return labels if rank is None else labels[rank]
-    finally:
-        if remote is not None:
-            remote.close()
+        level, rank = with_locality(level, rules, search.workers, start)
+        search = replace(search, level=level)
+        start = None if start is None else lift(start, rank, rank.size)
+    cold = fast if effort == "fast" else balanced
+    best = cold(search) if start is None else warm(search, start, cold)
+    if effort == "best":
+        best = evolve(search, best)
+    return best.labels if rank is None else best.labels.take(rank)

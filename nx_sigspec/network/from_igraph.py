@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
-from itertools import chain
+import gc
+import marshal
 from typing import Any
 
 import numpy as np
 
 from nx_sigspec.network.edges import RawGraph, check_size
+from nx_sigspec.runtime import Array
+
+# How version 2 of marshal writes a pair of small integers, after a list's five-byte header.
+_PAIR = np.dtype([("head", "V6"), ("source", "<i4"), ("tag", "V1"), ("target", "<i4")])
 
 
 def read_igraph(g: Any) -> RawGraph:
     check_size(g.vcount(), g.ecount())
-    ends = np.fromiter(chain.from_iterable(g.get_edgelist()), np.int32, 2 * g.ecount())
+    source, target = _ends(g)
 
     def values(key: Any, default: Any) -> Any:
         if isinstance(key, str):
@@ -24,5 +29,19 @@ def read_igraph(g: Any) -> RawGraph:
             raise ValueError(f"expected an attribute name or {g.ecount()} values, one per edge")
         return key if isinstance(key, np.ndarray) else list(key)
 
-    source, target = ends[0::2].copy(), ends[1::2].copy()
     return RawGraph(range(g.vcount()), source, target, g.is_directed(), False, values)
+
+
+def _ends(g: Any) -> tuple[Array, Array]:
+    """igraph only hands its edges over as tuples, which takes a third of a whole search.
+
+    The collector would scan them all for cycles, and marshal unpacks them faster than numpy.
+    """
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        pairs = np.frombuffer(marshal.dumps(g.get_edgelist(), 2), _PAIR, offset=5)
+    finally:
+        if collecting:
+            gc.enable()
+    return pairs["source"].astype(np.int32), pairs["target"].astype(np.int32)
