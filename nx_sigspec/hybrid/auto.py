@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from nx_sigspec.hybrid.model import Model, Verdict
 from nx_sigspec.hybrid.report import Choice
 from nx_sigspec.hybrid.tables import Attribute
 from nx_sigspec.hybrid.trust import trusted_sources
-from nx_sigspec.hybrid.views import View
+from nx_sigspec.hybrid.views import View, carrying_links
 from nx_sigspec.network import Network
 from nx_sigspec.runtime import Array, Progress, Workers
 
@@ -22,6 +23,7 @@ SMOOTHINGS = (0.5, 0.85)
 # Links mislead where they leave more than this share of a node's label unexplained.
 UNEXPLAINED = 0.6
 TRIAL_K = 6
+ATTEMPTS = 8  # at clustering the best view of words, where local optima abound
 # Refinement fits the model that judges it, which flatters it where words are not truly normal.
 MARGIN = 0.03
 # Nats added to the entropy of the labels, so that of two partitions explained alike the finer wins.
@@ -68,13 +70,14 @@ class Auto:
         self._modules: Modules | None = None
         self._embeddings: list[Array] = []
         if links and not self._links_mislead(min(max(k or TRIAL_K, 2), self._n)):
-            mixed = pooled(links.values())
+            mixed = pooled(self._model.layers)
             self._modules = Modules(mixed, seed, workers.count)
             self._embeddings.append(
                 np.hstack(eigenvectors or [structure(mixed, k or 16, seed, tested=False)])
             )
             if blocks:
-                self._views += workers.map(lambda far: View(blocks, seed, mixed, far), SMOOTHINGS)
+                carriers = carrying_links(self._model.layers, blocks)
+                self._views += workers.map(partial(View, blocks, seed, carriers), SMOOTHINGS)
             if blocks and not self._wide:
                 self._embeddings.append(np.hstack([self._embeddings[0], self._views[1].points]))
 
@@ -140,33 +143,33 @@ class Auto:
         """Whether the words form clusters that stay put when the links pull at them."""
         if not any(block.wide and block.shaped for block in self._model.blocks):
             return False
-        labels = self._model.refine(self._views[0].partitions(k)[0], k, tempered=False)
+        labels = self._model.refine(self._views[0].partition(k), k, tempered=False)
         verdict = self._model.judge(labels, k)
         return verdict.entropy - verdict.from_links > UNEXPLAINED * verdict.entropy
 
     def _solve(self, k: int, workers: Workers) -> Candidate:
         if k in self._best:
             return self._best[k]
-        viewed = workers.map(lambda view: self._from_view(view, k), self._views)
+
+        def attempt(view: View, number: int = 0) -> Candidate:
+            return self._judged(view.partition(k, number), k, view.smoothing)
+
+        starts = workers.map(attempt, self._views)
+        if self._wide:
+            position = starts.index(max(starts, key=_score))
+            view = self._views[position]
+            attempts = workers.map(partial(attempt, view), range(1, ATTEMPTS))
+            plain = starts[position] = max(starts[position], *attempts, key=_score)
         linked = workers.map(lambda points: kmeans(points, k, self._seed), self._embeddings)
         linked += [self._modules.partition(k)] if self._modules else []
-        starts = [*viewed, *workers.map(lambda labels: self._judged(labels, k), linked)]
-        if len(viewed) > 1:  # smoothed views end alike, so one of them is enough
-            starts.remove(min(viewed[1:], key=_score))
+        starts += workers.map(lambda labels: self._judged(labels, k), linked)
         best = max(starts + workers.map(lambda start: self._refined(start, k), starts), key=_score)
-        if self._wide and len(viewed) > 1:
-            plain = max(viewed, key=_score)
-            if plain.score > best.score * (1 - MARGIN):
-                view = self._views[viewed.index(plain)]
-                richer = self._judged(view.with_rare_words(plain.labels, k), k, plain.smoothing)
-                # The model cannot see the rare words, so it only has a veto.
-                best = richer if richer.score > plain.score * (1 - MARGIN / 3) else plain
+        if self._wide and view.smoothing and plain.score > best.score * (1 - MARGIN):
+            richer = self._judged(view.with_rare_words(plain.labels, k), k, view.smoothing)
+            # The model cannot see the rare words, so it only has a veto.
+            best = richer if richer.score > plain.score * (1 - MARGIN / 3) else plain
         self._best[k] = best
         return best
-
-    def _from_view(self, view: View, k: int) -> Candidate:
-        found = (self._judged(labels, k, view.smoothing) for labels in view.partitions(k))
-        return max(found, key=_score)
 
     def _refined(self, start: Candidate, k: int) -> Candidate:
         labels = self._model.refine(start.labels, k)

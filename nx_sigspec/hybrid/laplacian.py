@@ -11,6 +11,7 @@ from nx_sigspec.hybrid.columns import coordinates, standardised
 from nx_sigspec.hybrid.eigengap import NONTRIVIAL, laplacian_spectrum, widest_gap
 from nx_sigspec.hybrid.kmeans import kmeans
 from nx_sigspec.hybrid.layers import plain_links
+from nx_sigspec.hybrid.linear import unit_rows
 from nx_sigspec.hybrid.report import Choice
 from nx_sigspec.hybrid.tables import Attribute
 from nx_sigspec.hybrid.validity import validity_table
@@ -50,7 +51,8 @@ class Laplacian:
             groups = widest_gap(values)[0]
             self._one_core &= groups <= 1
             # One core has no groups to mark, but a k above 1 still needs somewhere to cut.
-            sources.append((name, vectors[:, : max(groups, 2)] * np.float32(n**0.5)))
+            vectors = vectors[:, : max(groups, 2)]
+            sources.append((name, unit_rows(vectors) * vectors.shape[1] ** 0.5))
         sources += [(attribute.name, _columns(attribute)) for attribute in attributes]
         for name, matrix in dissimilarities.items():
             places = coordinates(matrix, COORDINATES, seed)[0]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -59,12 +59,12 @@ def tempered_links(network: Network) -> Any:
     return links.astype(np.float32)
 
 
-def pooled(layers: Iterable[Any]) -> Any:
-    """One layer to which each adds the same total weight."""
-    first, *others = layers
-    if not others:
-        return first
-    links = sum((layer / layer.data.sum() for layer in others), first / first.data.sum())
+def pooled(layers: Sequence[Any], shares: Sequence[float] | None = None) -> Any:
+    """One layer to which each adds its share of the weight, by default the same."""
+    if len(layers) == 1:
+        return layers[0]
+    parts = zip(layers, shares or [1] * len(layers), strict=True)
+    links = sum(layer * (share / layer.data.sum()) for layer, share in parts)
     links.data /= links.data.mean()
     return links.astype(np.float32)
 
@@ -83,8 +83,11 @@ def structure(links: Any, count: int, seed: int, *, tested: bool = True) -> Arra
         chance, _, chance_spread = _spectrum(_rewired(links, seed), 2, seed)
         # Rewiring a dense layer stacks links, which makes more noise than the layer has.
         noise = abs(chance[-1]) * min(1, spread / max(chance_spread, 1e-9))
-        # The edge of a random spectrum itself wavers by about n ** (-2 / 3).
-        excess = values[1:] / max(noise * (1 + 1.5 * linked.size ** (-2 / 3)), 1e-3)
+        # The edge of a random spectrum wavers, the more on few nodes and with uneven weights.
+        margin = (
+            1.01 + 1.5 * linked.size ** (-2 / 3) + 0.04 * links.data.var() / links.data.mean() ** 2
+        )
+        excess = values[1:] / max(noise * margin, 1e-3)
         excess = excess[excess > 1]
         # The squared overlap of such an eigenvector with the signal (Baik, Ben Arous and Péché).
         reliability = 1 - (excess + np.sqrt(excess**2 - 1)) ** -2

@@ -11,7 +11,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from nx_sigspec.hybrid.columns import Block, padded
-from nx_sigspec.hybrid.linear import gram
 from nx_sigspec.runtime import Array
 
 ROUNDS = 15
@@ -85,7 +84,7 @@ def memberships(labels: Array, k: int) -> Array:
 
 def discriminant(points: Array, labels: Array, k: int) -> Array:
     """k-means on centred points that learns its metric from the spread within the clusters."""
-    total = gram(points, points)
+    total = points.T @ points
     for _ in range(5):
         moved = _fit_normal(points, total, memberships(labels, k), 0.1).evidence.argmax(axis=1)
         if not np.bincount(moved, minlength=k).all():
@@ -94,15 +93,20 @@ def discriminant(points: Array, labels: Array, k: int) -> Array:
     return labels
 
 
+def _sizes(shares: Array) -> Array:
+    return np.asarray(np.ones(len(shares), np.float32) @ shares + 1e-6, np.float64)
+
+
 def _log_sizes(shares: Array) -> Array:
-    sizes = shares.sum(axis=0, dtype=np.float64) + 1e-6
+    sizes = _sizes(shares)
     return np.asarray(np.log(sizes / sizes.sum()), np.float32)
 
 
 def _softmax(scores: Array) -> Array:
-    scores -= scores.max(axis=1, keepdims=True)
+    """In place. NumPy's `max` and `sum` are several times slower than this on short rows."""
+    scores -= np.take_along_axis(scores, scores.argmax(axis=1)[:, None], axis=1)
     np.exp(np.maximum(scores, -30, out=scores), out=scores)
-    scores /= scores.sum(axis=1, keepdims=True)
+    scores /= np.einsum("ij->i", scores)[:, None]
     return scores
 
 
@@ -121,7 +125,7 @@ def _expected(seen: Array) -> Array:
 def _fit_links(links: Any, shares: Array, worth: Array | int) -> Fit:
     """Each pair of communities has its own rate, drawn towards one for inside and one between."""
     votes = links @ shares
-    seen = gram(votes, shares)
+    seen = (votes.T @ shares).astype(np.float64)
     expected, inside = _expected(seen), np.eye(len(seen), dtype=bool)
     usual = np.where(
         inside, *((seen[part].sum() + 1) / (expected[part].sum() + 1) for part in (inside, ~inside))
@@ -141,7 +145,7 @@ def _worth(links: Any, shares: Array) -> Array:
     """
     votes = links @ shares
     degrees = votes.sum(axis=1, keepdims=True)
-    mixing = gram(shares, votes) + 1
+    mixing = shares.T @ votes + 1
     expected = shares @ (mixing / mixing.sum(axis=1, keepdims=True)).astype(np.float32) * degrees
     votes -= expected
     pearson = np.vdot(votes, votes / (expected + 1e-12)) / max(shares.shape[1] - 1, 1)
@@ -159,15 +163,15 @@ def _fit_block(block: Block, shares: Array) -> Fit:
     else:
         known = slice(None) if block.known.all() else block.known
         points = block.columns[known]
-        fit = _fit_normal(points, gram(points, points), shares[known], max(block.grain, 0.02))
+        fit = _fit_normal(points, points.T @ points, shares[known], max(block.grain, 0.02))
         evidence, gain = padded(fit.evidence, block.known), fit.gain
     return Fit(evidence, gain - (k - 1) * block.columns.shape[1] * np.log(n) / 2)
 
 
 def _fit_normal(points: Array, products: Array, shares: Array, shrink: float) -> Fit:
     """Clusters of one shape, drawn towards a sphere where the points are few."""
-    (n, width), sizes = points.shape, shares.sum(axis=0, dtype=np.float64) + 1e-6
-    means = gram(shares, points) / sizes[:, None]
+    (n, width), sizes = points.shape, _sizes(shares)
+    means = shares.T @ points / sizes[:, None]
     total = products / n
     within = total - (means.T * sizes / n) @ means
     ridge = np.eye(width) * (max(shrink, width / n) * np.trace(total) / width + 1e-6)

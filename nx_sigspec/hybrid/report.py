@@ -115,7 +115,7 @@ class Report:
         return "\n\n".join(
             [
                 f"Hybrid clustering, method {self.method!r}: k = {self.k}\n"
-                f"Eigengap: {self.eigengap:.3f}; the links alone suggest {shape}\n"
+                f"Eigengap: {self.eigengap:.3f}; all the links together suggest {shape}\n"
                 f"Smoothing over the links: {self.smoothing:.2f}",
                 _table(("source", "weight"), [(name, f"{share:.3f}") for name, share in weights]),
                 _table(("k", *self.validity.columns), indices, len(indices)),

@@ -78,11 +78,11 @@ def _trusted_layers(
     if len(layers) > 1 and not keep.all():
         keep |= _overlapping(list(layers.values()))
     # Layers too thin to show anything alone may show it together.
-    if (~keep).sum() > 1 and structure(pooled(compress(layers.values(), ~keep)), 1, seed).size:
+    if (~keep).sum() > 1 and structure(pooled([*compress(layers.values(), ~keep)]), 1, seed).size:
         keep[:] = True
     kept = dict(compress(layers.items(), keep))
     if len(kept) > len(eigenvectors) + 1:
-        eigenvectors.append(structure(pooled(kept.values()), count, seed))
+        eigenvectors.append(structure(pooled([*kept.values()]), count, seed))
     return kept, [columns for columns in eigenvectors if columns.size], linked
 
 

@@ -8,11 +8,21 @@ import numpy as np
 
 from nx_sigspec.hybrid.columns import Block
 from nx_sigspec.hybrid.kmeans import kmeans
+from nx_sigspec.hybrid.layers import pooled
 from nx_sigspec.hybrid.linear import normalised, principal_components, unit_rows
 from nx_sigspec.hybrid.model import discriminant, memberships
 from nx_sigspec.runtime import Array
 
-STEPS = 10
+STEPS = 16
+
+
+def carrying_links(layers: list[Any], blocks: list[Block]) -> Any:
+    """The layers pooled, each as far as it joins nodes with like attributes."""
+    likeness = [
+        sum(np.vdot(block.columns, links @ block.columns) for block in blocks) / links.data.sum()
+        for links in layers
+    ]
+    return pooled(layers, [max(float(alike), 1e-3) for alike in likeness])
 
 
 class View:
@@ -27,17 +37,16 @@ class View:
         if self._wide:
             self.points = principal_components(self.points, self.points.shape[1], seed)[1]
 
-    def partitions(self, k: int) -> list[Array]:
+    def partition(self, k: int, attempt: int = 0) -> Array:
         if not self._wide:
-            return [kmeans(self.points, k, self._seed)]
-        # In many dimensions k-means drowns, so it only sees a few per cluster.
-        leading = (unit_rows(self.points[:, : times * k]) for times in (2, 3, 4))
-        starts = (kmeans(part, k, self._seed + i, restarts=4) for i, part in enumerate(leading))
-        return [discriminant(self.points, labels, k) for labels in starts]
+            return kmeans(self.points, k, self._seed)
+        # In many dimensions k-means drowns, so it only sees a few for each cluster.
+        leading = unit_rows(self.points[:, : (3 + attempt % 3) * k])
+        return discriminant(self.points, kmeans(leading, k, self._seed + attempt, restarts=4), k)
 
     def with_rare_words(self, labels: Array, k: int) -> Array:
         """Cluster again with each node's likeness to each cluster over the whole vocabulary."""
-        if not self._words or not self.smoothing:
+        if not self._words:
             return labels
         words, members = self._words[0], memberships(labels, k)
         rarity = (words.sum(axis=0) + 1e-3) ** -0.5
