@@ -7,10 +7,12 @@ import random
 import sys
 import threading
 import time
+import zlib
 from collections import deque
 from collections.abc import Callable, Iterable
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from numbers import Integral
+from pathlib import Path
 from typing import Any, Self, TypeAlias, TypeVar, cast
 
 import numpy as np
@@ -40,6 +42,21 @@ def kernel(function: _Function) -> _Function:
         return cast("_Function", njit(cache=True, **options)(function))
     except RuntimeError:  # no writable cache folder
         return cast("_Function", njit(**options)(function))
+
+
+def kernel_across(beside: str, *modules: str) -> Callable[[_Function], _Function]:
+    """A `kernel` decorator for code that uses other `modules` in the folder of the file `beside`.
+
+    numba only watches a kernel's own file, so the name of the cache covers those modules too.
+    """
+    sources = (Path(beside).with_name(f"{module}.py").read_bytes() for module in modules)
+    fingerprint = zlib.crc32(b"".join(sources))
+
+    def decorate(function: _Function) -> _Function:
+        function.__qualname__ += f"_{fingerprint:08x}"
+        return kernel(function)
+
+    return decorate
 
 
 def whole_number(name: str, value: Any, minimum: int = 1) -> int:
