@@ -5,13 +5,11 @@ from __future__ import annotations
 import math
 import random
 from collections.abc import Callable, Hashable
-from functools import partial
 from numbers import Real
 from typing import Any
 
 import numpy as np
 
-from nx_sigspec.centrality.lanes import LANES
 from nx_sigspec.centrality.lengths import (
     BETWEENNESS,
     add_exactly,
@@ -20,16 +18,10 @@ from nx_sigspec.centrality.lengths import (
     were_exact,
     with_lengths,
 )
-from nx_sigspec.centrality.paths import (
-    CountScratch,
-    LengthScratch,
-    Traffic,
-    hop_dependencies,
-    length_dependencies,
-)
 from nx_sigspec.centrality.routes import Routes, routes_of
-from nx_sigspec.centrality.single import SingleScratch, single_dependencies
-from nx_sigspec.centrality.sweep import Run, sweep
+from nx_sigspec.centrality.shares import HOP_SHARES, LENGTH_SHARES
+from nx_sigspec.centrality.single import SINGLE_SHARES
+from nx_sigspec.centrality.sweep import Run, Traffic, sweep
 from nx_sigspec.centrality.trees import prune
 from nx_sigspec.network import Network
 from nx_sigspec.runtime import Array, Seed, as_seed, whole_number
@@ -96,7 +88,8 @@ def from_sources(
     n = len(network)
     k = n if k is None else k
     if isinstance(k, Real) and not min(n, 1) <= k <= n:
-        raise ValueError(f"k={k} is zero, negative, or larger than the graph's {n} nodes")
+        problem = f"larger than the graph's {n} nodes" if k > n else "zero or negative"
+        raise ValueError(f"k={k} is {problem}")
     k = whole_number("k", k, minimum=0)
     refuse_zero_lengths(network)
     warn_of_infinite_lengths(network, BETWEENNESS)
@@ -150,20 +143,13 @@ def path_shares(
 
 
 def _search(routes: Routes, traffic: Traffic, run: Run) -> Array:
-    n, chosen = routes.place.size, traffic.sent > 0
+    chosen = traffic.sent > 0
     if routes.are_scattered(chosen, deep=20, sparse=20 if routes.weighted else 3):
-        search = partial(single_dependencies, routes.forward, traffic)
-        shares = sweep(routes, chosen, 1, partial(SingleScratch.new, routes.forward), search, run)
+        shares = sweep(SINGLE_SHARES, routes, chosen, traffic, run)
         if not np.isnan(shares).any():  # or else too many paths, which the lanes can count
             return shares
     routes = routes.for_lanes()
-
-    def new_scratch() -> tuple[LengthScratch, CountScratch]:
-        return LengthScratch.new(routes, traffic.cutoff), CountScratch.new(n, routes.forward)
-
-    dependencies = length_dependencies if routes.weighted else hop_dependencies
-    search = partial(dependencies, routes.forward, traffic)
-    return sweep(routes, chosen, LANES, new_scratch, search, run)
+    return sweep(LENGTH_SHARES if routes.weighted else HOP_SHARES, routes, chosen, traffic, run)
 
 
 def _with_finite_sums(routes: Routes) -> Routes:

@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 import math
-from functools import partial
 
 import numpy as np
 
-from nx_sigspec.centrality.hops import BITS, HopScratch, Question, hop_sums
-from nx_sigspec.centrality.lanes import LANES
-from nx_sigspec.centrality.paths import LengthScratch, length_sums
+from nx_sigspec.centrality.hops import HOP_SUMS
+from nx_sigspec.centrality.paths import LENGTH_SUMS
 from nx_sigspec.centrality.routes import Routes
-from nx_sigspec.centrality.single import SingleScratch, single_sums
-from nx_sigspec.centrality.sweep import Run, sweep
+from nx_sigspec.centrality.single import SINGLE_SUMS
+from nx_sigspec.centrality.sweep import Question, Run, sweep
 from nx_sigspec.runtime import Array
 
 
@@ -48,15 +46,7 @@ def distance_sums(
 
 
 def _search(routes: Routes, chosen: Array, question: Question, run: Run) -> Array:
-    n = chosen.size
     if routes.are_scattered(chosen, deep=20 if routes.weighted else 100, sparse=20):
-        search = partial(single_sums, routes.forward, question)
-        return sweep(routes, chosen, 1, partial(SingleScratch.new, routes.forward), search, run)
+        return sweep(SINGLE_SUMS, routes, chosen, question, run)
     routes = routes.for_lanes()
-    if routes.weighted:
-        search = partial(length_sums, routes.forward, question)
-        return sweep(
-            routes, chosen, LANES, partial(LengthScratch.new, routes, question.cutoff), search, run
-        )
-    search = partial(hop_sums, routes.forward, routes.backward, question, routes.component)
-    return sweep(routes, chosen, BITS, partial(HopScratch.new, n), search, run)
+    return sweep(LENGTH_SUMS if routes.weighted else HOP_SUMS, routes, chosen, question, run)

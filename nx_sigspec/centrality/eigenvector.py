@@ -5,13 +5,15 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from itertools import chain, pairwise
+from numbers import Real
 from typing import Any
 
 import numpy as np
 
-from nx_sigspec.centrality.lanes import (
+from nx_sigspec.centrality.simd import (
     LANES,
     add,
+    kernel,
     lane_sum,
     load,
     maximum,
@@ -22,7 +24,8 @@ from nx_sigspec.centrality.lanes import (
 )
 from nx_sigspec.network import Network, as_network
 from nx_sigspec.network.csr import build_csr
-from nx_sigspec.runtime import Array, Progress, Workers, kernel, whole_number
+from nx_sigspec.runtime import Array, Progress, Workers, whole_number
+from nx_sigspec.spectra.blas import one_blas_thread
 
 ENTRIES_PER_TASK = 250_000
 # Lanczos keeps this many vectors, and computes the rest a second time.
@@ -72,6 +75,8 @@ def eigenvector_centrality(
         raise _error("NetworkXNotImplemented", "not implemented for multigraph type")
     if not len(network):
         raise _error("NetworkXPointlessConcept", "cannot compute centrality for the null graph")
+    if not isinstance(tol, Real):
+        raise TypeError(f"tol must be a number, not {tol!r}")
     scores = _in_lanes(_start(network, nstart))
     steps = range(whole_number("max_iter", max_iter, minimum=0))
     with Workers(n_jobs) as workers, Progress(progress, "eigenvector", len(steps)) as bar:
@@ -112,6 +117,8 @@ def _error(name: str, argument: Any) -> Any:
 def _start(network: Network, nstart: Mapping[Hashable, float] | None) -> Array:
     if nstart is None:
         return np.full(len(network), 1 / len(network))
+    if not isinstance(nstart, Mapping):
+        raise TypeError(f"nstart must be a dict from node to score, not {type(nstart).__name__}")
     if not any(nstart.values()):
         raise _error("NetworkXError", "initial vector cannot have all zero values")
     for node in nstart.keys() ^ network.number_of.keys():
@@ -211,11 +218,10 @@ def _solve_directed(inflow: Callable[[Array], Array], start: Array) -> tuple[Arr
         _normalise(vector)
 
     from scipy.sparse.linalg import LinearOperator, eigs
-    from threadpoolctl import threadpool_limits
 
     size = start.size
     matrix = LinearOperator((size, size), lambda x: inflow(_in_lanes(x)).ravel(), dtype=float)
-    with threadpool_limits(1):  # more threads would round otherwise
+    with one_blas_thread():
         values, vectors = eigs(matrix, 1, which="LR", v0=vector.ravel(), tol=RESIDUAL)
     return vectors[:, 0].real, float(values[0].real)
 
@@ -252,7 +258,7 @@ def _finish_step(scores: Array, last: Array) -> float:
 @kernel
 def _normalise(vector: Array) -> float:
     """Scale to unit norm, and give the norm."""
-    largest = only(0, 1.0)
+    largest = only(0, 0.0)
     for i in range(len(vector)):
         largest = maximum(largest, maximum(load(vector, i), subtract(0.0, load(vector, i))))
     unit: float = max(lane_sum(largest), 1e-300)

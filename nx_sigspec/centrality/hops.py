@@ -6,12 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nx_sigspec.centrality.lanes import (
+from nx_sigspec.centrality.routes import Arcs, Routes
+from nx_sigspec.centrality.simd import (
     WORDS,
     add_words,
     bit_counts,
     common,
     differ,
+    kernel,
     load,
     shift_down,
     store,
@@ -20,23 +22,14 @@ from nx_sigspec.centrality.lanes import (
     without,
     word_sum,
 )
-from nx_sigspec.centrality.routes import Arcs
-from nx_sigspec.runtime import Array, kernel
+from nx_sigspec.centrality.sweep import Method, Question
+from nx_sigspec.runtime import Array
 
 BITS = 64 * WORDS
 LOW_BIT_OF_EACH_BYTE = np.uint64(0x0101010101010101)
 BYTE_LIMIT = 255
 # Pulling reads an arc this many times faster than pushing does.
 PULL_ADVANTAGE = 3
-
-
-class Question(NamedTuple):
-    """Which sums of distances a search is to give."""
-
-    counted: Array  # bool by place: the far ends that count
-    per_source: bool  # sum for each source, or else for each far end
-    harmonic: bool  # sum 1/d, or else d
-    cutoff: float
 
 
 class HopScratch(NamedTuple):
@@ -52,23 +45,19 @@ class HopScratch(NamedTuple):
     tally: Array  # a byte per source
 
     @classmethod
-    def new(cls, n: int) -> HopScratch:
+    def new(cls, routes: Routes, _cutoff: float) -> HopScratch:
+        n = routes.place.size
         seen, coming, tally = (table(rows, np.uint64(0)) for rows in (n + 1, n, 8))
         front, next_front, touched, slot = np.zeros((4, n + 1), np.uint32)
         return cls(seen, coming, np.zeros(n, bool), front, next_front, touched, slot, tally)
 
 
 @kernel
-def hop_sums(
-    forward: Arcs,
-    backward: Arcs,
-    question: Question,
-    component: Array,
-    sources: Array,
-    records: Array,
-    scratch: HopScratch,
+def _hop_sums(
+    routes: Routes, question: Question, sources: Array, records: Array, scratch: HopScratch
 ) -> int:
     """Records (place, pairs joined by a path, sum over them)."""
+    forward, backward, component = routes.forward, routes.backward, routes.component
     seen, coming, queued, front, next_front, touched, slot, tally = scratch
     counted, per_source, harmonic, cutoff = question
     tally_bytes = tally.view(np.uint8)
@@ -179,3 +168,6 @@ def _pull(arcs: Arcs, low: int, high: int, seen: Array, coming: Array, found: Ar
             found[size] = v
             size += differ(before, after) != 0
     return size
+
+
+HOP_SUMS = Method(BITS, _hop_sums, HopScratch.new)

@@ -6,10 +6,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from nx_sigspec.centrality.hops import Question
-from nx_sigspec.centrality.paths import NUDGE, ONE_PATH, TOO_MANY_PATHS, Traffic
-from nx_sigspec.centrality.routes import Arcs
-from nx_sigspec.runtime import Array, kernel
+from nx_sigspec.centrality.paths import NUDGE
+from nx_sigspec.centrality.routes import Arcs, Routes
+from nx_sigspec.centrality.shares import ONE_PATH, TOO_MANY_PATHS
+from nx_sigspec.centrality.simd import kernel
+from nx_sigspec.centrality.sweep import Method, Question, Traffic
+from nx_sigspec.runtime import Array
 
 
 class SingleScratch(NamedTuple):
@@ -23,20 +25,20 @@ class SingleScratch(NamedTuple):
     keys: Array
 
     @classmethod
-    def new(cls, arcs: Arcs) -> SingleScratch:
-        n, offers = arcs.start.size - 1, arcs.length.size + 2
+    def new(cls, routes: Routes, _cutoff: float) -> SingleScratch:
+        n, offers = routes.place.size, routes.forward.length.size + 2
         order, heap = np.empty(n + 1, np.uint32), np.empty(offers, np.uint32)
-        steps = np.empty((arcs.head.size + 1, 2), np.uint32)
+        steps = np.empty((routes.forward.head.size + 1, 2), np.uint32)
         return cls(np.full(n, np.inf), np.zeros(n), order, steps, heap, np.empty(offers))
 
 
 @kernel
-def single_sums(
-    arcs: Arcs, question: Question, sources: Array, records: Array, scratch: SingleScratch
+def _single_sums(
+    routes: Routes, question: Question, sources: Array, records: Array, scratch: SingleScratch
 ) -> int:
     """Records (place, pairs joined by a path, sum over them)."""
     counted, per_source, harmonic, cutoff = question
-    distance = scratch.distance
+    arcs, distance = routes.forward, scratch.distance
     recorded = 0
     for source in sources:
         joined = total = 0.0
@@ -62,11 +64,11 @@ def single_sums(
 
 
 @kernel
-def single_dependencies(
-    arcs: Arcs, traffic: Traffic, sources: Array, records: Array, scratch: SingleScratch
+def _single_shares(
+    routes: Routes, traffic: Traffic, sources: Array, records: Array, scratch: SingleScratch
 ) -> int:
     """Records (place, share of paths through it, paths that it ends); NaN if counts overflow."""
-    start, head, length = arcs
+    start, head, length = arcs = routes.forward
     distance, counts, order, steps, _, _ = scratch
     recorded = 0
     for source in sources:
@@ -167,3 +169,7 @@ def _rise(heap: Array, keys: Array, i: Any, place: int, key: float) -> None:
         heap[i], keys[i] = heap[i >> one], keys[i >> one]
         i >>= one
     heap[i], keys[i] = place, key
+
+
+SINGLE_SUMS = Method(1, _single_sums, SingleScratch.new)
+SINGLE_SHARES = Method(1, _single_shares, SingleScratch.new)

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import math
 import threading
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,6 +14,10 @@ from nx_sigspec.runtime import Array, Progress, Workers, kernel
 
 # The work of one task, in nodes and arcs searched from a single source: about a millisecond.
 TASK_SIZE = 300_000
+# One batch this many times as large may take too long for Ctrl-C to wait for.
+LONG_TASK = 10
+# A batch of many sources costs about as much as this many single searches.
+COST_OF_A_BATCH = 5
 
 
 class Run(NamedTuple):
@@ -25,33 +28,46 @@ class Run(NamedTuple):
     progress: bool | None
 
 
-def sweep(
-    routes: Routes,
-    chosen: Array,
-    width: int,
-    new_scratch: Callable[[], Any],
-    search: Callable[[Array, Array, Any], int],
-    run: Run,
-) -> Array:
-    """Search from the `chosen` places in batches of `width`; give two sums for each node number.
+class Question(NamedTuple):
+    """Which sums of distances a search is to give."""
 
-    `search(sources, records, scratch)` runs some batches, writes records (place, first term,
-    second term), at most one per batch and place, and returns how many. They are added up in the
-    order of the batches, so no sum depends on the threads.
+    counted: Array  # bool by place: the far ends that count
+    per_source: bool  # sum for each source, or else for each far end
+    harmonic: bool  # sum 1/d, or else d
+    cutoff: float
+
+
+class Traffic(NamedTuple):
+    """Which paths count for betweenness."""
+
+    sent: Array  # by place: how many sources it stands for
+    received: Array  # how many targets
+    cutoff: float
+    slack: float  # lengths within this proportion of each other tie
+
+
+class Method(NamedTuple):
+    """A way to search from batches of `width` sources.
+
+    `search(routes, question, sources, records, scratch)` runs some batches, writes records (place,
+    first term, second term), at most one per batch and place, and returns how many.
     """
-    sources = routes.grouped(chosen, width)
-    # Grouping keeps the components in order, so a batch's first and last source bound its reach.
-    firsts = np.arange(0, sources.size, width)
-    low = routes.component[sources[firsts], 0]
-    high = routes.component[sources.take(firsts + width - 1, mode="clip"), 1]
-    places = (high - low).astype(np.int64)
-    arcs = routes.forward.start[high] - routes.forward.start[low]
-    sizes = (places + arcs) * math.isqrt(width)  # roughly what a wider batch costs
-    task_of = (np.cumsum(sizes) - sizes) // TASK_SIZE
-    if (places + arcs).sum() < TASK_SIZE / 2:  # over before a thread would repay its start
-        task_of[:] = 0
-    cuts = [*np.flatnonzero(np.diff(task_of, prepend=-1)).tolist(), sizes.size]
 
+    width: int
+    search: Callable[..., int]
+    new_scratch: Callable[[Routes, float], Any]  # one thread's memory, given the cutoff
+
+
+def sweep(
+    method: Method, routes: Routes, chosen: Array, question: Question | Traffic, run: Run
+) -> Array:
+    """Search from the `chosen` places, and give the sums of both terms for each node number.
+
+    Records are added up in the order of the batches, so no sum depends on the threads.
+    """
+    width, search, new_scratch = method
+    sources = routes.grouped(chosen, width)
+    tasks = _divide(sources, width, routes.component, routes.forward.start, TASK_SIZE).tolist()
     sums = np.zeros((chosen.size, 2))
     scratch_of: dict[int, Any] = {}
     finished: dict[int, Array] = {}
@@ -62,11 +78,10 @@ def sweep(
         nonlocal added
         thread = threading.get_ident()
         if thread not in scratch_of:
-            scratch_of[thread] = new_scratch()
-        first, last = cuts[task : task + 2]
-        own = sources[first * width : last * width]
-        records = np.empty((places[first:last].sum(), 3))
-        finished[task] = records[: search(own, records, scratch_of[thread])]
+            scratch_of[thread] = new_scratch(routes, question.cutoff)
+        first, last, most_records, _ = tasks[task]
+        own, records = sources[first:last], np.empty((most_records, 3))
+        finished[task] = records[: search(routes, question, own, records, scratch_of[thread])]
         with adding:
             while added in finished:
                 _add_records(finished.pop(added), sums)
@@ -74,15 +89,31 @@ def sweep(
         bar.advance(own.size)
 
     with Workers(run.n_jobs) as workers, Progress(run.progress, run.name, sources.size) as bar:
-        tasks = range(len(cuts) - 1)
-        if sizes.max(initial=0) < 10 * TASK_SIZE:
-            workers.map(do, tasks)
-        else:  # one batch may take seconds, so this thread only waits, ready for Ctrl-C
-            aside = ThreadPoolExecutor(1, "sigspec")
-            everything = aside.submit(workers.map, do, tasks)
-            aside.shutdown(wait=False)
-            everything.result()
+        do_all = partial(workers.map, do, range(len(tasks)))
+        if all(size < LONG_TASK * TASK_SIZE for *_, size in tasks):
+            do_all()
+        else:
+            workers.in_background(do_all)
     return sums[routes.place]
+
+
+@kernel
+def _divide(sources: Array, width: int, component: Array, start: Array, task_size: int) -> Array:
+    """A row per task: its first source, the next task's, the places it can reach, and its size."""
+    tasks = np.zeros((sources.size // width + 1, 4), np.int64)
+    count = 0
+    for first in range(0, sources.size, width):
+        last = min(first + width, sources.size)
+        # Grouping keeps the components in order, so a batch's two ends bound its reach.
+        low, high = component[sources[first], 0], component[sources[last - 1], 1]
+        size = high - low + np.int64(start[high] - start[low])
+        if count == 0 or tasks[count - 1, 3] >= task_size:
+            tasks[count, 0] = first
+            count += 1
+        tasks[count - 1, 1] = last
+        tasks[count - 1, 2] += high - low
+        tasks[count - 1, 3] += size * min(width, COST_OF_A_BATCH)
+    return tasks[:count]
 
 
 @kernel

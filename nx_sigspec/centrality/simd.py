@@ -3,8 +3,6 @@
 A vector is one row of a table: 16 float64 *lanes*, or 512 bits in 8 words. LLVM maps it to the
 registers that the processor has. A comparison gives a *mask*, an integer with a bit per lane, and
 a scalar second operand stands for itself in every lane.
-
-numba does not see that a cached kernel depends on this file: after an edit, delete the cache.
 """
 
 from __future__ import annotations
@@ -17,11 +15,14 @@ from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils
 
-from nx_sigspec.runtime import Array
+from nx_sigspec.runtime import Array, kernel_across
 
 LANES = 16
 WORDS = 8
 CACHE_LINE = 64
+
+# For every kernel that uses this file, or the code and constants of the other two.
+kernel = kernel_across(__file__, "simd", "paths", "shares")
 
 _numba: Any = extending  # its low-level interface is untyped
 _INT32 = ir.IntType(32)
