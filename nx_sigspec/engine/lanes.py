@@ -155,7 +155,7 @@ def _move(
     def run(i: int) -> None:
         (lo, hi), queue = lanes[i], queues[i]
         own = Tally(labels.copy(), shared.totals.copy(), shared.loads.copy(), shared.spare)
-        undecided = relax(level, rules.sign, own, queue) if relaxing else queue.size
+        undecided = relax(level, rules, own, queue) if relaxing else queue.size
         move_nodes(level, rules, own, queue[:undecided], lo, hi, sweeps)
         found = own.labels[lo:hi]
         found[found >= own.spare] += i * (own.loads.size - own.spare)  # each lane founds its own

@@ -27,7 +27,8 @@ from nx_sigspec.runtime import Array
 # How many communities a node weighs besides its neighbours'. Under a floor it only ever wants
 # the lightest, but negative edges can make any of many attractive.
 DISTANT_UNDER_FLOOR = 2
-DISTANT_WITH_SIGNS = 32
+DISTANT_WITH_SIGNS = 6
+WEIGH_ALL_BELOW = 64  # nodes
 # Going up, what a few sweeps leave undone is done more cheaply on the next level.
 FEW_SWEEPS = np.int64(3)
 MANY_SWEEPS = np.int64(200)  # a bound, as rounding could keep two nodes trading places
@@ -99,7 +100,11 @@ def move_nodes(
         current[position] = queue[position]
         slack[queue[position]] = np.inf
     floor = rules.smallest > 1 or rules.communities > 0
-    chosen = np.empty(DISTANT_WITH_SIGNS if rules.signed else DISTANT_UNDER_FLOOR * floor, Index)
+    with_signs = labels.size if labels.size < WEIGH_ALL_BELOW else DISTANT_WITH_SIGNS
+    chosen = np.empty(with_signs if rules.signed else DISTANT_UNDER_FLOOR * floor, Index)
+
+    # Going up, a tie moves too: drifting along a plateau can lead to a gain.
+    margin = -1e-9 if sweeps == FEW_SWEEPS else 1e-9
 
     for _ in range(sweeps):
         if waiting == 0:
@@ -133,7 +138,7 @@ def move_nodes(
                 best = c if offer > gain else best
                 gain = max(offer, gain)
 
-            moves = gain > stay + 1e-9 * abs(stay)
+            moves = gain > stay + margin * abs(stay)
             if moves and best == home:
                 while fresh < loads.size and loads[fresh] > 0:
                     fresh += 1

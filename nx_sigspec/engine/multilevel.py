@@ -60,7 +60,7 @@ def multilevel_pass(level: Level, rules: Rules, start: Array, seed: int, relax_f
     while True:
         n = labels.size
         order, state = shuffled(zero, n, random), tally(level, labels, n)
-        undecided = relax(level, rules.sign, state, order) if len(below) >= relax_from else n
+        undecided = relax(level, rules, state, order) if len(below) >= relax_from else n
         move_nodes(level, rules, state, order[:undecided], zero, n, FEW_SWEEPS)
         if compact(labels) == n:
             break

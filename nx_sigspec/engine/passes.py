@@ -9,10 +9,10 @@ import numpy as np
 from nx_sigspec.engine.lanes import pass_in_lanes
 from nx_sigspec.engine.multilevel import NEVER, multilevel_pass, shuffled
 from nx_sigspec.engine.problem import PIN, Index, Level, Offset, Rules, singletons, sizes
-from nx_sigspec.engine.repair import count_range, repair
+from nx_sigspec.engine.repair import count_range, peel, repair
 from nx_sigspec.runtime import Array, Workers
 
-ZOOMS = 4
+ZOOMS = 3
 
 
 class Attempt(NamedTuple):
@@ -49,7 +49,10 @@ def _pass(
 def _loose_pass(
     level: Level, rules: Rules, workers: Workers, labels: Array, plan: Attempt
 ) -> Array:
-    """A pass with no floor, at a resolution raised until it finds enough to merge down from."""
+    """A pass with no floor that finds enough communities to merge down from.
+
+    A few more are cheapest to get at a higher resolution, many more by setting nodes apart.
+    """
     fewest, _ = count_range(level, rules)
     # A little room lets full communities trade nodes.
     largest = min(rules.largest + plan.loosen * (1 + rules.largest // 8), PIN - 1)
@@ -61,6 +64,8 @@ def _loose_pass(
         usable = np.count_nonzero(size >= rules.smallest)
         if usable >= fewest or (zoom > 1 and size.max() < rules.smallest * 2):
             break
-        zoom *= min(1.2 * fewest / max(usable, 1), 30)
+        if plan.loosen and rules.smallest == 1 and rules.largest == PIN - 1:
+            return peel(level, rules.sign, labels, fewest)
+        zoom *= min(1.5 * fewest / max(usable, 1), 30)
         zoomed = level._replace(mass=level.mass * zoom)
     return labels if np.count_nonzero(size) >= fewest else singletons(level)

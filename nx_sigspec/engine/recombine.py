@@ -10,6 +10,7 @@ import numpy as np
 
 from nx_sigspec.engine.coarsen import compact, connected_groups, lift
 from nx_sigspec.engine.lanes import contract_in_lanes
+from nx_sigspec.engine.multilevel import NEVER, multilevel_pass
 from nx_sigspec.engine.passes import Attempt, attempt
 from nx_sigspec.engine.problem import Index, Level, Offset, Rules, Solution, score, sizes
 from nx_sigspec.runtime import Array, Workers
@@ -29,7 +30,10 @@ def recombine(
     """At least as good as every parent. Each coarse graph gets `width` new attempts."""
     groups, coarse, lifted = _agreement(level, workers, parents)
     best = max(lifted, key=lambda labels: score(coarse, rules.sign, labels))
-    best = _search(coarse, rules, workers, best, Random(seed), width)
+    if not rules.binds or level.work < WORTH_A_THREAD or 4 * coarse.work < level.work:
+        best = _search(coarse, rules, workers, best, Random(seed), width)
+    elif width:  # under tight limits parents agree on little, and repairs are dear
+        best = multilevel_pass(coarse, rules, best, seed, NEVER)
     best = _split_disconnected(coarse, rules, best)
     return Solution(best[groups], score(coarse, rules.sign, best))
 
@@ -78,7 +82,7 @@ def _search(
         level, workers, [best, *(t for t in tries if t is not None)]
     )
     best = max(lifted, key=lambda labels: score(coarse, rules.sign, labels))
-    if coarse.indices.size < 0.8 * level.indices.size:
+    if coarse.indices.size < 0.8 * level.indices.size and not rules.has_floor:
         best = _search(coarse, rules, workers, best, rng, width)
     best = best[groups]
     polished = run(Attempt(rng.getrandbits(63), 0, best))

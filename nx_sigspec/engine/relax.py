@@ -14,6 +14,7 @@ from nx_sigspec.engine.problem import (
     Index,
     Level,
     Offset,
+    Rules,
     Tally,
     add_mass,
     blank_links,
@@ -28,12 +29,13 @@ SETTLED = 0.99  # the overlap of a new spectrum with the old, above which neighb
 
 
 @kernel
-def relax(level: Level, sign: Array, state: Tally, order: Array) -> int:
+def relax(level: Level, rules: Rules, state: Tally, order: Array) -> int:
     """Relax the nodes of `order` and round each to its strongest channel.
 
     Returns how many were left undecided, and moves those to the front of `order`.
     """
     indptr, indices, weights, mass, load = level
+    sign = rules.sign
     labels, totals, loads, fresh = state
     links, found = blank_links(loads.size), np.empty(loads.size + 1, Index)
     # Two channels, then their two strengths: one cache line serves a neighbour.
@@ -112,7 +114,7 @@ def relax(level: Level, sign: Array, state: Tally, order: Array) -> int:
         loads[labels[node]] -= load[node]
         loads[first] += load[node]
         labels[node] = first
-        if strength[node, 3] > 0 or awake[node]:
+        if strength[node, 3] > 0 or awake[node] or rules.signed:  # only moves weigh strangers
             order[position], order[undecided] = order[undecided], node
             undecided += 1
     return undecided

@@ -40,6 +40,27 @@ def count_range(level: Level, rules: Rules) -> tuple[int, int]:
     return max(-(-nodes // rules.largest), pins), pins + spare // rules.smallest
 
 
+def keeps_rules(level: Level, rules: Rules, labels: Array) -> bool:
+    size = sizes(level, labels)
+    size = size[size > 0]
+    within = rules.smallest <= size.min() and size.max() <= rules.largest
+    return bool(within and rules.communities in (0, size.size))
+
+
+def peel(level: Level, sign: Array, labels: Array, count: int) -> Array:
+    """Set apart the nodes that are missed least, until there are `count` communities."""
+    labels = labels.copy()
+    owner = np.repeat(np.arange(labels.size), np.diff(level.indptr))
+    while (missing := count - compact(labels)) > 0:
+        inside = labels[owner] == labels[level.indices]
+        hold = np.bincount(owner, level.weights * inside, labels.size).astype(float)
+        for term, mass in zip(sign, level.mass.T, strict=True):
+            hold -= term * mass * (np.bincount(labels, mass)[labels] - mass)
+        hold[np.bincount(labels)[labels] == 1] = np.inf
+        labels[np.argsort(hold, kind="stable")[:missing]] = count + np.arange(missing)
+    return labels
+
+
 def repair(level: Level, rules: Rules, labels: Array) -> Array | None:
     """Takes labels with enough communities. Can fail only where nodes stand for several."""
     fewest, most = count_range(level, rules)
@@ -52,10 +73,11 @@ def repair(level: Level, rules: Rules, labels: Array) -> Array | None:
             needed = int(excess[excess > 0].sum())
             if not needed:
                 break
+            budget = max(-(-needed // 2), min(needed, labels.size // 500))
             movable = excess[labels] > 0 if mode == SHRINK else excess[labels] < 0
-            if not _force_cheapest(level, rules, labels, movable, mode, -(-needed // 3)):
+            if not _force_cheapest(level, rules, labels, movable, mode, budget):
                 return None
-    return labels if fewest <= size.size <= most else None
+    return labels if keeps_rules(level, rules, labels) else None
 
 
 def _merge(level: Level, rules: Rules, fewest: int, most: int) -> Array:

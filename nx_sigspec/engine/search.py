@@ -17,6 +17,7 @@ from nx_sigspec.engine.passes import Attempt, attempt
 from nx_sigspec.engine.problem import Level, Rules, Solution, score
 from nx_sigspec.engine.recombine import recombine, side_by_side
 from nx_sigspec.engine.remote import Remote
+from nx_sigspec.engine.repair import keeps_rules
 from nx_sigspec.runtime import Array, Progress, Workers
 
 # Gains are shares of the total weight, which for modularity are gains in modularity.
@@ -75,7 +76,7 @@ class Search:
         return recombine(self.level, self.rules, self.workers, [*kept, *found], self.seed(), width)
 
     def fresh(self, count: int, relax_from: int = NEVER) -> list[Attempt]:
-        return [Attempt(self.seed(), relax_from) for _ in range(count)]
+        return [Attempt(self.seed(), relax_from, loosen=i % 2 == 1) for i in range(count)]
 
     def scattered(self, count: int, like: Array) -> list[Attempt]:
         """Attempts from a few more random groups than `like` has communities of weight."""
@@ -87,19 +88,20 @@ class Search:
         ]
 
     def polished(self, best: Solution, relax_from: int) -> Solution:
-        plans = [
-            Attempt(self.seed(), relax_from, best.labels, loosen=loosen) for loosen in (False, True)
-        ]
+        plans = [plan._replace(start=best.labels) for plan in self.fresh(2, relax_from)]
         return self.round(plans, [best.labels])
 
 
 def fast(search: Search, kept: Sequence[Array] = ()) -> Solution:
     best = search.round(search.fresh(2), kept)
-    return search.polished(best, NEVER)
+    return search.polished(best, NEVER) if search.rules.binds else best
 
 
 def balanced(search: Search, kept: Sequence[Array] = ()) -> Solution:
-    extra = min(SPARE_WORK // search.level.work, MOST_EXTRA_ATTEMPTS)
+    work = search.level.work * search.rules.sign.size
+    extra = min(SPARE_WORK // work, MOST_EXTRA_ATTEMPTS)
+    if search.rules.binds and not extra:  # here an attempt is two passes or more, and a repair
+        return fast(search, kept)
     best = search.round(search.fresh(4, 0 if extra else NEVER), kept, 4 if extra else 2)
     if extra and search.rules.binds:  # repairs differ more than random starts do
         best = search.round(search.fresh(extra // 2), [best.labels], 4)
@@ -118,7 +120,10 @@ def balanced(search: Search, kept: Sequence[Array] = ()) -> Solution:
 
 
 def warm(search: Search, start: Array, cold: Callable[..., Solution]) -> Solution:
-    """One pass from `start`. A large gain shows that it was no guide, and a cold search follows."""
-    best = search.round([Attempt(search.seed(), NEVER, start, loosen=True)], [], 0)
-    change = abs(best.score - score(search.level, search.rules.sign, start))
-    return cold(search, [best.labels]) if change > POOR_START * search.total_weight else best
+    """One pass from `start`. If that breaks the rules or was far from good, a cold search follows."""
+    level, rules = search.level, search.rules
+    broken = rules.binds and not keeps_rules(level, rules, start)
+    best = search.round([Attempt(search.seed(), NEVER, start, loosen=broken)], [], 0)
+    if broken or best.score - score(level, rules.sign, start) > POOR_START * search.total_weight:
+        return cold(search, [best.labels])
+    return best

@@ -49,17 +49,18 @@ def community_spectrum(g: Any, weights: Any = None, **options: Any) -> Any:
         Clusters are numbered from 0, largest first. `.ids` has the id that `initial` or `fixed`
         gave each, and `.communities` the full `Communities`.
     """
-    found = detect.spectrum_communities(g, **_translated(g, weights, options))
+    found = detect.spectrum_communities(g, **translated(g, weights, options))
     return as_clustering(g, found, weights, options.get("resolution", 1))
 
 
 def community_hierarchy(g: Any, weights: Any = None, **options: Any) -> list[Any]:
     """A `VertexClustering` per level, fine to coarse, with the options of `community_spectrum`."""
-    levels = detect.community_hierarchy(g, **_translated(g, weights, options))
+    levels = detect.community_hierarchy(g, **translated(g, weights, options))
     return [as_clustering(g, level, weights, options.get("resolution", 1)) for level in levels]
 
 
-def _translated(g: Any, weights: Any, options: dict[str, Any]) -> dict[str, Any]:
+def translated(g: Any, weights: Any, options: dict[str, Any]) -> dict[str, Any]:
+    """The options as `nx_sigspec` spells them, once `g` and `weights` are checked."""
     if not isinstance(g, igraph.Graph):
         raise TypeError(f"expected an igraph.Graph, not {type(g).__name__}")
     if "weight" in options:

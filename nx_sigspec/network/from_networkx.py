@@ -73,4 +73,13 @@ def _are_dense(numbers: list[Any]) -> bool:
 
 def _call_per_edge(G: Any, function: Any, sources: list[Any], targets: list[Any]) -> list[Any]:
     # As in NetworkX, on a multigraph the function sees all the parallel edges at once.
-    return [function(u, v, G._adj[u][v]) for u, v in zip(sources, targets, strict=True)]
+    values = [function(u, v, G._adj[u][v]) for u, v in zip(sources, targets, strict=True)]
+    if not G.is_directed():
+        for u, v, value in zip(sources, targets, values, strict=True):
+            back = function(v, u, G._adj[u][v])
+            if back != value and value == value:  # NaN has an error of its own
+                raise ValueError(
+                    f"the function gives the undirected edge {(u, v)!r} the value {value!r} one "
+                    f"way and {back!r} the other; use G.to_directed()"
+                )
+    return values

@@ -1,0 +1,126 @@
+"""What a result offers, and how good it is on real networks."""
+
+import json
+import pickle
+import random
+
+import igraph as ig
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+from support import TRIANGLES, graph, real_graph
+
+import nx_sigspec as ss
+from nx_sigspec.igraph import community_hierarchy, community_spectrum
+
+# Sobolevsky and Belyi, arXiv:2103.02520.
+HIGHEST_KNOWN = {
+    "karate": 0.419790,
+    "dolphins": 0.528519,
+    "lesmis": 0.566688,
+    "polbooks": 0.527237,
+    "football": 0.604570,
+    "jazz": 0.445144,
+    "chesapeake": 0.265796,
+    "polblogs": 0.427105,
+    "celegansneural-dimacs": 0.503782,
+}
+
+
+@pytest.mark.parametrize(("name", "modularity"), HIGHEST_KNOWN.items())
+def test_small_networks_get_the_highest_known_modularity(name, modularity):
+    network = ss.Network(real_graph(name))
+    found = [ss.spectrum_communities(network, seed=seed).modularity for seed in range(20)]
+    assert sum(q > modularity - 1e-6 for q in found) >= 18
+
+
+def test_best_reaches_a_published_value_that_balanced_seldom_does():
+    # Aloise et al. give 0.453248 as the optimum.
+    found = ss.spectrum_communities(real_graph("celegans_metabolic"), effort="best")
+    assert found.modularity > 0.4532
+
+
+def test_the_karate_club():
+    G = nx.karate_club_graph()
+    assert ss.spectrum_communities(G, weight=None).modularity == pytest.approx(0.419790, abs=1e-6)
+    for seed in range(20):
+        halves = ss.spectrum_communities(G, weight=None, k=2, seed=seed)
+        assert halves.modularity == pytest.approx(0.371795, abs=1e-6)
+
+
+def test_frames_attributes_and_pickles():
+    G = graph(TRIANGLES + " fg eg", nodes="gfa")
+    found = ss.spectrum_communities(G, spectrum_attr="soft")
+    assert found.to_frame().to_dict("list") == {
+        "node": list("gfabcde"),
+        "community": [0, 0, 1, 1, 1, 0, 0],
+    }
+    found.store(G)
+    assert dict(G.nodes(data="community")) == found.membership
+    reread = nx.node_link_graph(json.loads(json.dumps(nx.node_link_data(G))))
+    assert ss.Spectrum.load(reread, "soft") == found.spectrum
+    assert pickle.loads(pickle.dumps(found)) == found
+
+
+def test_every_form_of_initial_means_the_same():
+    G = nx.karate_club_graph()
+    ids = dict(G.nodes(data="club"))
+    expected = ss.spectrum_communities(G, initial=ids, k=2).membership
+    assert (expected[0], expected[33]) == ("Mr. Hi", "Officer")
+    for initial in ("club", list(ids.values()), np.array(list(ids.values())), pd.Series(ids)):
+        assert ss.spectrum_communities(G, initial=initial, k=2).membership == expected
+    gaps = pd.Series({0: "x", 1: pd.NA, 2: None, 3: np.nan}, dtype=object)
+    assert set(ss.spectrum_communities(G, fixed=gaps).ids) == {"x", 0, 1, 2}
+
+
+def test_ids_stay_put_when_a_few_edges_change():
+    G = nx.random_geometric_graph(4000, 0.025, seed=2)
+    before = ss.spectrum_communities(G)
+    rng = random.Random(0)
+    for u, v in rng.sample(list(G.edges), G.number_of_edges() // 100):
+        G.remove_edge(u, v)
+        G.add_edge(*rng.sample(range(len(G)), 2))
+    after = ss.spectrum_communities(G, initial=before)
+    assert np.mean([after.membership[node] == before.membership[node] for node in G]) >= 0.95
+    assert after.modularity > ss.spectrum_communities(G).modularity - 0.002
+
+
+@pytest.mark.parametrize("initial", [{}, {0: 0}, dict.fromkeys(range(34), 0)])
+def test_a_poor_start_costs_nothing(initial):
+    found = ss.spectrum_communities(nx.karate_club_graph(), weight=None, initial=initial)
+    assert found.modularity == pytest.approx(0.419790, abs=1e-6)
+
+
+@pytest.mark.parametrize("directed", [False, True])
+def test_the_igraph_adapter_agrees_with_igraph(directed):
+    rng = random.Random(1)
+    g = ig.Graph(
+        60, [(rng.randrange(60), rng.randrange(60)) for _ in range(200)], directed=directed
+    )
+    g.es["strength"] = weights = [rng.random() for _ in range(200)]
+    for given in (None, "strength", weights, np.array(weights)):
+        found = community_spectrum(g, given, resolution=1.3)
+        assert isinstance(found, ig.VertexClustering)
+        expected = g.modularity(found.membership, None if given is None else weights, 1.3)
+        assert found.modularity == pytest.approx(expected)
+    assert community_hierarchy(g)[-1].membership == community_spectrum(g).membership
+    pinned = community_spectrum(g, fixed={5: "five"})
+    assert community_spectrum(g, initial=pinned).ids[pinned.membership[5]] == "five"
+    with pytest.raises(ValueError, match="no edge has"):
+        community_spectrum(g, "weight")
+
+
+def test_compare_methods_scores_every_method_and_leaves_random_state_alone():
+    state = random.getstate()
+    table = ss.compare_methods(nx.karate_club_graph(), weight=None)
+    assert list(table) == ["method", "modularity", "communities", "seconds"]
+    assert len(table) == 6
+    assert table.modularity[0] == pytest.approx(0.419790, abs=1e-6)
+    assert table.modularity.between(0.38, 0.4198).all()
+    assert random.getstate() == state
+
+
+def test_compare_methods_ends_where_louvain_does_not():
+    G = graph("ab ad af bc cd ce cf cg de dg", nodes="abcdefg")
+    assert ss.compare_methods(G).modularity[0] == pytest.approx(31 / 200)
