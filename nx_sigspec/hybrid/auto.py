@@ -23,6 +23,7 @@ SMOOTHINGS = (0.5, 0.85)
 # Links mislead where they leave more than this share of a node's label unexplained.
 UNEXPLAINED = 0.6
 TRIAL_K = 6
+DECISIVE = 10  # nats, by which the model must win to overrule modularity on links alone
 ATTEMPTS = 8  # at clustering the best view of words, where local optima abound
 # Refinement fits the model that judges it, which flatters it where words are not truly normal.
 MARGIN = 0.03
@@ -164,6 +165,8 @@ class Auto:
         linked += [self._modules.partition(k)] if self._modules else []
         starts += workers.map(lambda labels: self._judged(labels, k), linked)
         best = max(starts + workers.map(lambda start: self._refined(start, k), starts), key=_score)
+        if not self._views and (best.score - starts[-1].score) * self._n < DECISIVE:
+            best = starts[-1]
         if self._wide and view.smoothing and plain.score > best.score * (1 - MARGIN):
             richer = self._judged(view.with_rare_words(plain.labels, k), k, view.smoothing)
             # The model cannot see the rare words, so it only has a veto.

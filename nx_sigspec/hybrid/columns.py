@@ -53,7 +53,8 @@ def attribute_blocks(attributes: list[Attribute], seed: int) -> list[Block]:
         known = np.diff(words.indptr) > 0
         blocks.append(_wide(words[known], known, [names[j] for j in counts], seed, words))
     rest = np.setdiff1d(np.arange(len(names)), counts)
-    numbers, names = matrix[:, rest], [names[j] for j in rest]
+    numbers: Any = matrix[:, rest]
+    names = [names[j] for j in rest]
     if rest.size >= WIDE:
         return [*blocks, _wide(*_scaled(numbers), names, seed)]
     numbers = numbers.toarray() if issparse(numbers) else numbers
@@ -72,7 +73,7 @@ def coordinates(matrix: Array, count: int, seed: int) -> tuple[Array, Array]:
     given = ~np.isnan(matrix)
     given |= given.T
     np.fill_diagonal(given, False)
-    known = given.any(axis=1)
+    known = np.asarray(given.any(axis=1))
     squares = matrix[np.ix_(known, known)]
     np.fill_diagonal(squares, 0)
     squares = np.square(squares / (np.nanmax(squares, initial=0) or 1), dtype=np.float32)
@@ -183,10 +184,11 @@ def _wide(matrix: Any, known: Array, names: list[Hashable], seed: int, words: An
     topics = np.count_nonzero(variances > 1.25 * chance.max(initial=0))
     if not variances.size or (words is None and 0 < topics <= FEW):
         return _few(padded(scores[:, :topics], known), known, credit)
+    shaped = bool(variances[0] > 1.5 * chance.max(initial=0))
     scores = unit_rows(scores)
     scores -= scores.mean(axis=0)
     scores /= scores.std(axis=0).max()
-    return Block(padded(scores, known), known, credit, words=words, wide=True, shaped=topics > 0)
+    return Block(padded(scores, known), known, credit, words=words, wide=True, shaped=shaped)
 
 
 def _few(columns: Array, known: Array, credit: dict[Hashable, float]) -> Block:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 from scipy.sparse import csc_array
 
@@ -39,10 +41,10 @@ def _spread_centers(points: Array, k: int, rng: np.random.Generator) -> Array:
     """Greedy k-means++."""
     lengths = squared_lengths(points)
     nearest = np.full(len(points), 4 * lengths.max(), points.dtype)
-    chosen = []
+    chosen: list[int] = []
     for _ in range(k):
         odds = np.cumsum(nearest, dtype=np.float64)
-        tries = np.searchsorted(odds, odds[-1] * rng.random(2 + int(np.log(k)) if chosen else 1))
+        tries: Any = odds.searchsorted(odds[-1] * rng.random(2 + int(np.log(k)) if chosen else 1))
         squares = lengths - 2 * points[tries] @ points.T + lengths[tries, None]
         squares = np.clip(squares, 0, nearest)
         best = squares.sum(axis=1).argmin()

@@ -69,11 +69,20 @@ class Laplacian:
     def choose(self, ks: Sequence[int] | None, workers: Workers, progress: Progress) -> Choice:
         """Each index names a k, and the middle one stands."""
         if ks is None:
-            divisible = self.points.any() and not self._one_core
-            ks = [k for k in PUBLISHED_KS if k <= len(self.points) / 2 and divisible] or [1]
+            # No k can usefully exceed the distinct points, which one projection tells apart.
+            heights = self.points @ np.sqrt(
+                np.arange(2, self.points.shape[1] + 2, dtype=np.float32)
+            )
+            most = min(len(heights) / 2, 1 + np.count_nonzero(np.diff(np.sort(heights)) > 1e-4))
+            ks = [k for k in PUBLISHED_KS if k <= most and not self._one_core] or [1]
         k = ks[0]
         if len(ks) > 1:
-            workers.map(lambda k: (self.partition(k), progress.advance()), ks)
+
+            def cluster(k: int) -> None:
+                self.partition(k)
+                progress.advance()
+
+            workers.map(cluster, ks)
             table = validity_table(self.points, self.partition, [max(ks[0] - 1, 1), *ks])
             # Hartigan's index is what one more cluster would gain, so it drops at the right k.
             hartigan = table["hartigan"].clip(lower=1)
@@ -93,7 +102,7 @@ def check_size(n: int) -> None:
 
 
 def _columns(attribute: Attribute) -> Array:
-    """Columns of 0 and 1 stand as they are, as in the paper's web pages; others are standardised."""
+    """Columns of 0 and 1 stand as they are, like the paper's words; others are standardised."""
     values = attribute.values
     columns = (
         values.astype(np.float32).toarray()

@@ -15,13 +15,18 @@ from nx_sigspec.network import Network
 from nx_sigspec.runtime import Array
 
 
+LARGE = 200_000  # entries, past which a thorough search would take longer than all else
+
+
 class Modules:
     """The communities of highest modularity, merged or split to any number."""
 
     def __init__(self, links: Any, seed: int, n_jobs: int) -> None:
         self._links = links
-        self._find = partial(spectrum_communities, seed=seed, n_jobs=n_jobs, progress=False)
-        self._labels = self._find(links).labels
+        self._find = partial(
+            spectrum_communities, effort="fast", seed=seed, n_jobs=n_jobs, progress=False
+        )
+        self._labels = self._find(links, effort="balanced" if links.nnz < LARGE else "fast").labels
         n, found = self._labels.size, self._labels.max() + 1
         members = csr_array((np.ones(n), self._labels, np.arange(n + 1)), shape=(n, found))
         between = triu(members.T @ links @ members, format="csr")
@@ -32,7 +37,7 @@ class Modules:
 
     def partition(self, k: int) -> Array:
         if k > self.count:
-            return np.asarray(self._find(self._links, k=k, effort="fast").labels)
+            return np.asarray(self._find(self._links, k=k).labels)
         return np.asarray(self._find(self._contracted, k=k).labels[self._labels])
 
 
@@ -64,7 +69,7 @@ def pooled(layers: Sequence[Any], shares: Sequence[float] | None = None) -> Any:
     if len(layers) == 1:
         return layers[0]
     parts = zip(layers, shares or [1] * len(layers), strict=True)
-    links = sum(layer * (share / layer.data.sum()) for layer, share in parts)
+    links: Any = sum(layer * (share / layer.data.sum()) for layer, share in parts)
     links.data /= links.data.mean()
     return links.astype(np.float32)
 

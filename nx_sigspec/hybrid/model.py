@@ -14,6 +14,8 @@ from nx_sigspec.hybrid.columns import Block, padded
 from nx_sigspec.runtime import Array
 
 ROUNDS = 15
+# Hard labels cost more than they need to, since a node in doubt could take either.
+LABEL_COST = 0.9
 PRIOR_LINKS = 4
 MOST_JUDGED = 20_000  # nodes on which predictions are scored
 
@@ -37,7 +39,7 @@ class Verdict(NamedTuple):
     @property
     def saving(self) -> float:
         """The gain, after paying for the labels."""
-        return self.gain - self.entropy
+        return self.gain - LABEL_COST * self.entropy
 
 
 class Model(NamedTuple):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence, Set
 from itertools import chain
 from numbers import Number
 from typing import Any, NamedTuple
@@ -65,10 +65,9 @@ def _as_names(attributes: Any) -> list[Any] | None:
         raise TypeError(
             "attributes must be names of node attributes, a DataFrame or a matrix, not a mapping"
         )
-    listed = np.iterable(attributes) and not hasattr(attributes, "__array__")
-    if isinstance(attributes, pd.Index) or (listed and not issparse(attributes)):
-        if all(isinstance(name, str) for name in attributes):
-            return sorted(set(attributes))
+    listed = isinstance(attributes, Sequence | Set | pd.Index)
+    if listed and all(isinstance(name, str) for name in attributes):
+        return sorted(set(attributes))
     return None
 
 
@@ -109,7 +108,7 @@ def _rows_by_label(network: Network, index: pd.Index, option: str, table: Any = 
     if matched < min(len(labels), len(nodes)) and (unlabelled or not matched):
         raise ValueError(
             f"the index of {option} must hold the nodes: it has {labels[0]!r} to {labels[-1]!r}, "
-            f"and no row for node {nodes[rows.argmin()]!r}; see DataFrame.set_index"
+            f"and no row for node {nodes[int(rows.argmin())]!r}; see DataFrame.set_index"
         )
     return rows
 
@@ -156,7 +155,7 @@ def _from_collections(name: Hashable, cells: list[Any], known: Array) -> Attribu
         vectors = np.full((known.size, len(cells[0])), np.nan)
         vectors[known] = cells
         return Attribute(name, vectors)
-    bags = list(map(Counter, cells))
+    bags: list[Counter[Hashable]] = list(map(Counter, cells))
     words = sorted(set(chain.from_iterable(bags)), key=repr)
     number = dict(zip(words, range(len(words)), strict=True))
     rows = np.repeat(np.flatnonzero(known), list(map(len, bags)))
@@ -189,4 +188,4 @@ def _square(network: Network, name: Hashable, matrix: Any) -> Array:
             u, v = divmod(int(bad.argmax()), n)
             pair = f"{network.sorted_nodes[u]!r} and {network.sorted_nodes[v]!r}"
             raise ValueError(f"{option} is {problem} between nodes {pair}: {values[u, v]:g}")
-    return values
+    return np.asarray(values)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
-from itertools import combinations, compress
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,6 +19,11 @@ from nx_sigspec.runtime import Array, Workers
 # Agreement counts from this many standard errors above chance, or this chance of a false alarm.
 SIGNIFICANT = 4.0
 FALSE_ALARM = 1e-4
+LEADING = 4  # principal components that stand for a set of columns
+TINY = 50  # nodes, below which a few columns can fit any partition
+PROVABLE = 200  # nodes, from which links that show no structure have none
+# Of two unrelated sets of groups, the attributes' stand unless the links' are this much clearer.
+BENEFIT_OF_DOUBT = 4
 
 
 class Trusted(NamedTuple):
@@ -31,35 +36,85 @@ def trusted_sources(
     layers: dict[Hashable, Any], blocks: list[Block], k: int | None, seed: int, workers: Workers
 ) -> Trusted:
     kept, eigenvectors, linked = _trusted_layers(layers, blocks, max(16, k or 32), seed, workers)
-    bases = [_basis(block, seed) for block in blocks]
-    if eigenvectors and not linked.all():
-        leading = _whitened(np.hstack(eigenvectors), 16, seed)
-        linked |= [_dependent(basis, leading, 1) for basis in bases]
-    wide = np.array([block.wide for block in blocks], bool)
-    shaped = np.array([block.shaped for block in blocks], bool)
+    if not blocks:
+        return Trusted(kept or layers, eigenvectors, [])
+    topical = np.array([block.wide and block.shaped for block in blocks], bool)
+    if linked.all():
+        return Trusted(kept, eigenvectors, blocks)
+    columns = _Columns(blocks, eigenvectors, seed)
+    linked |= columns.follow_links()
+    supported = columns.supported()
+    if not linked.any() and supported.any():  # weak columns may show together what none does alone
+        together = columns.leading(supported)
+        if alike := {n: links for n, links in layers.items() if _alike_over(links, [together])[0]}:
+            kept, linked = {n: layers[n] for n in layers if n in kept or n in alike}, supported
     if linked.any():
         # Words with topics that the links know nothing of are no noise: they may be what matters.
-        return Trusted(kept, eigenvectors, list(compress(blocks, linked | (wide & shaped))))
+        linked |= columns.follow(linked) | topical
+        return Trusted(kept, eigenvectors, list(compress(blocks, linked)))
 
     # From here on the links and the attributes have nothing in common.
-    supported = _supported(bases)
-    coherent = list(compress(blocks, supported | shaped))
+    coherent = [block for block, ok in zip(blocks, supported, strict=True) if ok or block.shaped]
     if not kept:
-        if coherent:
-            return Trusted({}, [], coherent)
-        # Nothing is proven, as is usual on a few dozen nodes.
-        useful = len(blocks) == 1 or not layers or (blocks and _form_clusters(blocks, k, seed))
-        return Trusted(layers, [], blocks if useful else [])
-    groups = max(sum(columns.shape[1] - 1 for columns in eigenvectors) + 1, 2)
+        n = blocks[0].known.size
+        if coherent or not layers or n >= PROVABLE:
+            return Trusted({}, [], coherent or blocks)
+        # So few nodes prove nothing for or against a source, so the likelihood has to choose.
+        usable = n >= TINY or len(blocks) == 1 or _saving_of_numbers(blocks, k, seed) > 0
+        return Trusted(layers, [], blocks if usable else [])
+    groups = max(sum(part.shape[1] - 1 for part in eigenvectors) + 1, 2)
     if k is not None and k >= 2 * groups:  # room for both
-        return Trusted(kept, eigenvectors, blocks if len(blocks) == 1 and not wide[0] else coherent)
-    # Clear clusters in several columns outrank the links. In one column they only compete.
-    if (
-        sum(block.columns.shape[1] for block in compress(blocks, shaped)) + supported[shaped].sum()
-        > 1
-    ):
-        return Trusted({}, [], coherent)
-    return Trusted(kept, eigenvectors, list(compress(blocks, shaped)))
+        lone = len(blocks) == 1 and not blocks[0].wide
+        return Trusted(kept, eigenvectors, blocks if lone else coherent)
+    if (from_numbers := _saving_of_numbers(coherent, k, seed)) > 0:
+        points, model = np.hstack(eigenvectors or [columns.all]), Model([*kept.values()], [])
+        if from_numbers * BENEFIT_OF_DOUBT > _saving(model, points, k, seed):
+            return Trusted({}, [], coherent)
+    return Trusted(kept, eigenvectors, [])
+
+
+class _Columns:
+    """Every block whitened, so that dependence can be tested by chi-squared."""
+
+    def __init__(self, blocks: list[Block], eigenvectors: list[Array], seed: int) -> None:
+        parts = [
+            padded(_whitened(b.columns[b.known], b.columns.shape[1], seed), b.known) for b in blocks
+        ]
+        self._count, self._seed, self._eigenvectors = len(blocks), seed, eigenvectors
+        self._owner = np.repeat(np.arange(len(blocks)), [part.shape[1] for part in parts])
+        self.all = np.hstack(parts)
+        self._products = gram(self.all, self.all)
+
+    def leading(self, chosen: Array) -> Array:
+        return _whitened(self.all[:, chosen[self._owner]], LEADING, self._seed)
+
+    def follow_links(self) -> Array:
+        if not self._eigenvectors:
+            return np.zeros(self._count, bool)
+        return self._depend_on(_whitened(np.hstack(self._eigenvectors), 16, self._seed))
+
+    def follow(self, chosen: Array) -> Array:
+        return self._depend_on(self.leading(chosen))
+
+    def supported(self) -> Array:
+        """Which blocks depend on one other, or on what the others have in common."""
+        found = np.zeros(self._count, bool)
+        for block in range(self._count if self._count > 1 else 0):
+            own = self._owner == block
+            across = self._products[own][:, ~own]
+            variances, axes = np.linalg.eigh(self._products[~own][:, ~own])
+            top = variances > max(variances[-LEADING:][0], variances[-1] / 100) * 0.999
+            common = across @ axes[:, top] / np.sqrt(variances[top])
+            single = np.square(across / np.sqrt(self._products.diagonal()[~own])).sum(axis=0)
+            sums, widths = (np.bincount(self._owner[~own], w) for w in (single, None))
+            by_pair = chdtrc(np.maximum(widths, 1) * own.sum(), sums).min() * self._count
+            found[block] = min(by_pair, chdtrc(common.size, np.square(common).sum())) < FALSE_ALARM
+        return found
+
+    def _depend_on(self, whitened: Array) -> Array:
+        sums = np.square(gram(self.all, whitened)).sum(axis=1) / self._products.diagonal()
+        freedom = np.bincount(self._owner) * whitened.shape[1]
+        return np.asarray(chdtrc(freedom, np.bincount(self._owner, sums)) < FALSE_ALARM)
 
 
 def _trusted_layers(
@@ -86,21 +141,21 @@ def _trusted_layers(
     return kept, [columns for columns in eigenvectors if columns.size], linked
 
 
-def _supported(bases: list[Array]) -> Array:
-    """Which depend on another."""
-    supported = np.zeros(len(bases), bool)
-    for i, j in combinations(range(len(bases)), 2):
-        if not (supported[i] and supported[j]) and _dependent(bases[i], bases[j], len(bases)):
-            supported[[i, j]] = True
-    return supported
+def _saving_of_numbers(blocks: list[Block], k: int | None, seed: int) -> float:
+    """Above 0 if they fall into clusters. They share one covariance, as correlation is not that."""
+    numbers = [block.columns for block in blocks if block.members is None]
+    if not numbers:
+        return 0.0
+    points, grain = np.hstack(numbers), max(block.grain for block in blocks)
+    joint = Block(points, np.ones(len(points), bool), {}, grain=grain)
+    return _saving(Model([], [joint]), points, k, seed)
 
 
-def _form_clusters(blocks: list[Block], k: int | None, seed: int) -> bool:
-    """Whether some partition explains clearly more than it costs, as mere skew would not."""
-    points = np.hstack([block.columns for block in blocks])
-    ks = [k] if k else range(2, min(len(points), 5))
-    verdicts = (Model([], blocks).judge(kmeans(points, k, seed), k) for k in ks)
-    return any(verdict.saving > verdict.entropy / 4 for verdict in verdicts)
+def _saving(model: Model, points: Array, k: int | None, seed: int) -> float:
+    ks = [k] if k else [count for count in (2, 3, 4, 6, 9) if count <= len(points)]
+    verdicts = [model.judge(kmeans(points, count, seed, 3), count) for count in ks]
+    # Cutting up one skewed cloud saves a little too.
+    return max((v.saving for v in verdicts if v.saving > v.entropy / 3 or model.layers), default=0)
 
 
 def _alike_over(links: Any, groups: list[Array]) -> Array:
@@ -133,21 +188,6 @@ def _overlapping(layers: list[Any]) -> Array:
         excess = (links.multiply(others).nnz - odds.sum()) / 2
         overlapping[position] = excess > SIGNIFICANT * np.sqrt(1 + odds @ (1 - odds) / 2)
     return overlapping
-
-
-def _dependent(first: Array, second: Array, tries: int) -> bool:
-    """A chi-squared test of two sets of whitened columns."""
-    both = max(np.count_nonzero(first.any(axis=1) & second.any(axis=1)), 1)
-    products = gram(first, second)
-    return bool(chdtrc(products.size, np.square(products).sum() / both) < FALSE_ALARM / tries)
-
-
-def _basis(block: Block, seed: int) -> Array:
-    """A number is read by quartile, which shows curved relations and mutes its tails."""
-    columns = block.columns[block.known]
-    if columns.shape[1] == 1 and block.members is None:
-        columns = (columns > np.quantile(columns, [0.25, 0.5, 0.75])).astype(np.float32)
-    return padded(_whitened(columns, columns.shape[1], seed), block.known)
 
 
 def _whitened(columns: Array, count: int, seed: int) -> Array:
