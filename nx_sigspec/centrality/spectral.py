@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from nx_sigspec.network import as_network
 from nx_sigspec.runtime import Seed, one_of
 from nx_sigspec.spectra.binary import binary_spectrum
 from nx_sigspec.spectra.weighted import weighted_spectrum
@@ -73,6 +74,8 @@ def spectrum_centrality(
     else:
         from nx_sigspec.community.detect import spectrum_communities
 
-        spectrum = spectrum_communities(G, weight=weight, **options).spectrum
+        network = as_network(G, weight=weight)
+        network.refuse_negative_weights("of the kinds, only breadth and strength allow that")
+        spectrum = spectrum_communities(network, **options).spectrum
         values = np.maximum(1 / spectrum.vectors.power(4).sum(axis=1), 1)
     return dict(zip(spectrum.nodes, values.tolist(), strict=True))

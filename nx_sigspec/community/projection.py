@@ -79,7 +79,9 @@ def projection_communities(
         for start in range(np.clip(WORK // batch_work, FEWEST_STARTS, min(MOST_STARTS, 4 + n * n))):
             count = k or (most if start < FEWEST_STARTS else most - start % max(most - 1, 1))
             first = rng.permutation(n) % count
-            if k is None and start >= FEWEST_STARTS and start % 3:  # shake the best so far
+            if start == 1 and count < n:
+                first = _far_apart(vectors, count)
+            elif k is None and start >= FEWEST_STARTS and start % 3:  # shake the best so far
                 count = min(int(labels.max(initial=0)) + 2, most)
                 first = np.where(rng.random(n) < 0.6, rng.integers(count, size=n), labels)
             found = _settle(vectors, first, count, k is not None, workers)
@@ -93,6 +95,23 @@ def projection_communities(
     if spectrum_attr is not None:
         communities.spectrum.store(network, spectrum_attr)
     return communities
+
+
+def _far_apart(vectors: Array, count: int) -> Array:
+    """Labels around nodes that point in different directions.
+
+    Batches never split a community, so random starts leave some of many clear groups joined.
+    """
+    lengths = np.linalg.norm(vectors, axis=1)
+    directions = vectors / np.where(lengths > 0, lengths, 1)[:, None]
+    labels, nearest = np.zeros(lengths.size, np.int64), np.full(lengths.size, -1.0)
+    for label in range(count):
+        center = np.argmax(np.where(nearest < np.inf, (1 - nearest.clip(max=1)) * lengths, -1))
+        cosines = directions @ directions[center]
+        cosines[center] = np.inf  # it keeps its label, so no community is empty
+        labels[cosines > nearest] = label
+        np.maximum(nearest, cosines, out=nearest)
+    return labels
 
 
 def _settle(vectors: Array, labels: Array, count: int, keep_all: bool, workers: Workers) -> Array:

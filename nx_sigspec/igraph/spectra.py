@@ -8,34 +8,24 @@ from __future__ import annotations
 
 from typing import Any
 
+import igraph
 import numpy as np
 
 from nx_sigspec.centrality import spectral
 from nx_sigspec.community.projection import projection_communities
-from nx_sigspec.igraph.community import as_clustering
+from nx_sigspec.igraph.community import as_clustering, translated
 from nx_sigspec.runtime import Seed
 from nx_sigspec.spectra import binary, integer, weighted
-from nx_sigspec.spectra.generator import random_spectrum
+from nx_sigspec.spectra.generator import random_graph
 from nx_sigspec.spectra.overlaps import linked_pairs
 from nx_sigspec.spectra.spectrum import Spectrum
 from nx_sigspec.spectra.stored import WHOLE_MODELS
-
-__all__ = [
-    "binary_spectrum",
-    "community_projection",
-    "integer_spectrum",
-    "random_spectrum_graph",
-    "spectrum_centrality",
-    "weighted_spectrum",
-]
 
 
 class VertexSpectrum(Spectrum):
     """A `Spectrum` with a row per vertex, which turns back into an `igraph.Graph`."""
 
     def to_graph(self, threshold: float | None = None) -> Any:
-        import igraph
-
         source, target, overlap = linked_pairs(self, threshold)
         g = igraph.Graph(len(self.nodes), np.column_stack([source, target]), self.directed)
         if self.model not in WHOLE_MODELS:
@@ -43,45 +33,42 @@ class VertexSpectrum(Spectrum):
         return g
 
 
-def _for_igraph(spectrum: Spectrum) -> VertexSpectrum:
-    same = VertexSpectrum.__new__(VertexSpectrum)
-    vars(same).update(vars(spectrum))
-    return same
+def _checked(g: Any) -> Any:
+    translated(g, None, {})
+    return g
 
 
 def weighted_spectrum(g: Any, dim: int, weights: Any = None, **options: Any) -> VertexSpectrum:
     """See `nx_sigspec.weighted_spectrum`."""
-    return _for_igraph(weighted.weighted_spectrum(g, dim, weight=weights, **options))
+    spectrum = weighted.weighted_spectrum(g, dim, **translated(g, weights, options))
+    return VertexSpectrum(**vars(spectrum))
 
 
 def binary_spectrum(g: Any, **options: Any) -> VertexSpectrum:
     """See `nx_sigspec.binary_spectrum`."""
-    return _for_igraph(binary.binary_spectrum(g, **options))
+    return VertexSpectrum(**vars(binary.binary_spectrum(_checked(g), **options)))
 
 
 def integer_spectrum(g: Any, dim: int | None = None, **options: Any) -> VertexSpectrum:
     """See `nx_sigspec.integer_spectrum`."""
-    return _for_igraph(integer.integer_spectrum(g, dim, **options))
+    return VertexSpectrum(**vars(integer.integer_spectrum(_checked(g), dim, **options)))
 
 
 def random_spectrum_graph(
     n: int, dim: int, p: float, *, seed: Seed = 0, spectrum_attr: str | None = "spectrum"
 ) -> Any:
     """An `igraph.Graph`; see `nx_sigspec.random_spectrum_graph`."""
-    spectrum = _for_igraph(random_spectrum(n, dim, p, seed))
-    g = spectrum.to_graph()
-    if spectrum_attr is not None:
-        spectrum.store(g, spectrum_attr)
-    return g
+    return random_graph(VertexSpectrum, n, dim, p, seed, spectrum_attr)
 
 
 def community_projection(g: Any, dim: int, weights: Any = None, **options: Any) -> Any:
     """A `VertexClustering`; see `nx_sigspec.projection_communities`."""
-    return as_clustering(g, projection_communities(g, dim, weight=weights, **options), weights)
+    found = projection_communities(g, dim, **translated(g, weights, options))
+    return as_clustering(g, found, weights)
 
 
 def spectrum_centrality(
     g: Any, kind: str = "breadth", weights: Any = None, **options: Any
 ) -> list[float]:
     """A list by vertex; see `nx_sigspec.spectrum_centrality`."""
-    return list(spectral.spectrum_centrality(g, kind, weight=weights, **options).values())
+    return list(spectral.spectrum_centrality(g, kind, **translated(g, weights, options)).values())

@@ -38,16 +38,13 @@ def random_spectrum_graph(
     -------
     networkx.Graph
     """
-    if spectrum_attr is not None:
-        check_name(spectrum_attr)
-    spectrum = random_spectrum(n, dim, p, seed)
-    G = spectrum.to_graph()
-    if spectrum_attr is not None:
-        spectrum.store(G, spectrum_attr)
-    return G
+    return random_graph(Spectrum, n, dim, p, seed, spectrum_attr)
 
 
-def random_spectrum(n: int, dim: int, p: Any, seed: Seed) -> Spectrum:
+def random_graph(
+    kind: type[Spectrum], n: int, dim: int, p: Any, seed: Seed, spectrum_attr: str | None
+) -> Any:
+    """A graph of the library that `kind.to_graph` builds for."""
     from scipy.sparse import csr_array
 
     n, dim = whole_number("n", n, 0), whole_number("dim", dim)
@@ -55,6 +52,8 @@ def random_spectrum(n: int, dim: int, p: Any, seed: Seed) -> Spectrum:
         raise TypeError(f"p must be a number, not {p!r}")
     if p < 0 or not p <= 1:
         raise ValueError(f"p must be a probability from 0 to 1, not {p}")
+    if spectrum_attr is not None:
+        check_name(spectrum_attr)
     p = float(p)
     _check_size(n, MAX_NODES, "nodes")
     _check_size(dim, MAX_CHANNELS, "channels")
@@ -64,7 +63,11 @@ def random_spectrum(n: int, dim: int, p: Any, seed: Seed) -> Spectrum:
     rng = np.random.default_rng(as_seed(seed))
     held = rng.choice(n * dim, rng.binomial(n * dim, p), replace=False, shuffle=False)
     vectors = csr_array((np.ones(held.size, np.int64), np.divmod(held, dim)), shape=(n, dim))
-    return Spectrum(range(n), vectors, model="binary", threshold=1, optimal=False)
+    spectrum = kind(range(n), vectors, model="binary", threshold=1, optimal=False)
+    G = spectrum.to_graph()
+    if spectrum_attr is not None:
+        spectrum.store(G, spectrum_attr)
+    return G
 
 
 def _check_size(count: int, limit: int, kind: str) -> None:

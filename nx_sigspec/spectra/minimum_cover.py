@@ -29,13 +29,15 @@ CHEAP = Limits(edges=50_000, members=200_000, steps=30_000_000, entries=1_000)
 INSISTING = Limits(edges=1_000_000, members=2_000_000, steps=500_000_000, entries=10_000)
 CHEAP_BRANCHES = 50
 CHEAP_SOLVES = 100  # of tiny parts; a larger one counts as several
-INSISTING_SEARCH = 10_000_000  # branches times entries
+INSISTING_SEARCH = 2_000_000  # branches times entries
 
 _SOLVER = """
-import os, pickle, sys, scipy.optimize
+import os, pickle, sys
+sys.path = pickle.load(sys.stdin.buffer)
+from scipy.optimize import milp
 with open(os.dup(1), "wb") as answer:
     os.dup2(2, 1)  # the solver sometimes prints
-    pickle.dump(scipy.optimize.milp(**pickle.load(sys.stdin.buffer)), answer)
+    pickle.dump(milp(**pickle.load(sys.stdin.buffer)), answer)
 """
 
 
@@ -60,7 +62,8 @@ def minimum_cliques(graph: Groups, edges: Array, insist: bool, bar: Progress) ->
         return Groups.from_lists([])
     chosen, table = _shrink(table, limits.steps)
     solves = 0.0
-    for part in _parts(table):
+    # Insisting starts with the part that is likeliest to be refused.
+    for part in sorted(_parts(table), key=lambda part: part.nnz, reverse=insist):
         solves += 1 + (part.nnz / 200) ** 2
         if part.nnz > limits.entries and insist:
             raise TooHardError(
@@ -160,7 +163,8 @@ def _solve(part: Any, insist: bool) -> list[int]:
     if insist and not (result and result.success):
         # The solver ignores Ctrl-C, so a long search gets a process that can be ended.
         branches = INSISTING_SEARCH // part.nnz
-        command, task = [sys.executable, "-P", "-c", _SOLVER], pickle.dumps(problem(branches))
+        command = [sys.executable, "-P", "-c", _SOLVER]
+        task = pickle.dumps(sys.path) + pickle.dumps(problem(branches))
         solver = subprocess.run(command, input=task, stdout=subprocess.PIPE, check=True)
         result = pickle.loads(solver.stdout)
         if not result.success:

@@ -51,15 +51,23 @@ class Spectrum:
 
     def __post_init__(self) -> None:
         one_of("model", self.model, stored.MODELS)
-        self.directed = self.in_vectors is not None
-        if not self.directed:
+        if self.in_vectors is None:
             self.in_vectors = self.vectors
         for side in (self.vectors, self.in_vectors):
-            if side.ndim != 2 or side.shape != (len(self.nodes), self.vectors.shape[-1]):
+            if not hasattr(side, "shape"):
+                raise TypeError(
+                    f"vectors must be a NumPy or SciPy array, not {type(side).__name__}"
+                )
+            if side.shape != (len(self.nodes), self.vectors.shape[-1]):
                 raise ValueError(
                     f"vectors of shape {side.shape} are not a row of one width "
                     f"for each of {len(self.nodes):,} nodes"
                 )
+
+    @property
+    def directed(self) -> bool:
+        """Whether nodes have out and in vectors of their own."""
+        return self.in_vectors is not self.vectors
 
     @property
     def out_vectors(self) -> Any:
@@ -71,7 +79,9 @@ class Spectrum:
         return int(self.vectors.shape[1])
 
     def to_graph(self, threshold: float | None = None) -> Any:
-        """A NetworkX graph that links the different nodes whose overlap reaches the threshold.
+        """A NetworkX graph that links the nodes whose overlap reaches the threshold.
+
+        It has no loops, parallel edges or attributes of the graph that was fitted.
 
         Parameters
         ----------
@@ -135,8 +145,7 @@ def fitted_spectrum(
     """A model's result, stored if asked. `sides` is the vectors, or out and in, by node number."""
     if (np.diff(network.numbers) != 1).any():
         sides = [side[network.numbers] for side in sides]
-    in_vectors = sides[1] if len(sides) > 1 else None
-    spectrum = Spectrum(network.nodes, sides[0], in_vectors=in_vectors, **fields)
+    spectrum = Spectrum(network.nodes, sides[0], in_vectors=sides[-1], **fields)
     if spectrum_attr is not None:
         spectrum.store(network, spectrum_attr)
     return spectrum

@@ -8,7 +8,7 @@ import networkx as nx
 import numpy as np
 import pytest
 from scipy.sparse import csr_array, issparse
-from support import GRAPH_CLASSES, random_graph, real_graph
+from support import GRAPH_CLASSES, graph, random_graph, real_graph
 
 import nx_sigspec as ss
 
@@ -104,6 +104,12 @@ def test_integer_spectra_rebuild_their_graph(kind):
         assert ss.integer_spectrum(G, spectrum.dim or 1).wrong_pairs == 0
 
 
+@pytest.mark.parametrize("fit", [ss.binary_spectrum, ss.integer_spectrum])
+def test_only_links_between_different_nodes_come_back(fit):
+    rebuilt = fit(graph("aa ab ab:5 bc:0 cd:-1 ee", nx.MultiGraph)).to_graph()
+    assert nx.to_dict_of_dicts(rebuilt) == nx.to_dict_of_dicts(nx.path_graph("abcd")) | {"e": {}}
+
+
 @pytest.mark.parametrize("seed", range(5))
 def test_four_integer_channels_hold_the_karate_club(seed):
     spectrum = ss.integer_spectrum(KARATE, seed=seed)
@@ -149,10 +155,15 @@ def test_empty_channels_cost_nothing():
 
 FORK = """
 import multiprocessing, networkx as nx, nx_sigspec as ss, scipy.optimize
+from nx_sigspec.spectra import minimum_cover
 scipy.optimize.milp([1, 1], integrality=1, options={"threads": 4})  # as on a machine with 8 cores
 G = nx.gnp_random_graph(24, 0.6, seed=0)
 with multiprocessing.get_context("fork").Pool(1) as pool:
     assert pool.apply_async(ss.binary_spectrum, [G]).get(60) == ss.binary_spectrum(G)
+minimum_cover.CHEAP = minimum_cover.CHEAP._replace(entries=1)  # so a child process must solve it
+with multiprocessing.get_context("fork").Pool(1) as pool:  # its workers are daemons
+    found = pool.apply_async(ss.binary_spectrum, [nx.octahedral_graph()], {"exact": True})
+    assert found.get(60).dim == 4
 """
 
 

@@ -57,6 +57,13 @@ def test_projection_on_small_shapes(G, expected):
     assert spelled(ss.projection_communities(G, 9)) == expected
 
 
+@pytest.mark.parametrize("k", [None, 40])
+def test_projection_separates_many_clear_groups(k):
+    G = nx.caveman_graph(40, 4)
+    found = ss.projection_communities(G, 39, k=k)
+    assert sorted(map(sorted, found)) == sorted(map(sorted, nx.connected_components(G)))
+
+
 def test_breadth_counts_cliques():
     assert ss.spectrum_centrality(graph(TRIANGLES, nodes="z")) == dict(
         zip("zabcdef", [0, 1, 1, 2, 2, 1, 1], strict=True)
@@ -148,9 +155,11 @@ def test_limits_on_large_graphs():
         ss.integer_spectrum(csr_array((30_000, 30_000)), 2)
 
 
-def test_projection_refuses_negative_weights():
+def test_communities_refuse_negative_weights():
     with pytest.raises(ValueError, match=r"\('a', 'b'\)"):
         ss.projection_communities(graph("ab:-1 bc"), 2)
+    with pytest.raises(ValueError, match=r"\('a', 'b'\).*breadth and strength"):
+        ss.spectrum_centrality(graph("ab:-1 bc"), "bridging")
 
 
 @pytest.mark.parametrize(
@@ -186,6 +195,27 @@ def test_igraph_siblings_follow_igraph():
         assert ss.Spectrum.load(g, "s") == spectrum
     rebuilt = ss.igraph.weighted_spectrum(g.as_directed(), 6, "weight").to_graph(0.5)
     assert np.allclose(rebuilt.get_adjacency(attribute="weight").data, nx.to_numpy_array(G))
+
+
+@pytest.mark.parametrize(
+    ("call", "option"),
+    [
+        (ss.igraph.weighted_spectrum, 2),
+        (ss.igraph.community_projection, 2),
+        (ss.igraph.spectrum_centrality, "strength"),
+    ],
+)
+def test_igraph_siblings_name_a_wrong_argument(call, option):
+    with pytest.raises(ValueError, match="no edge has"):
+        call(igraph.Graph.Ring(4), option, "weight")
+    with pytest.raises(TypeError, match="weights="):
+        call(igraph.Graph.Ring(4), option, weight=None)
+    for wrong in (
+        partial(call, nx.path_graph(3), option),
+        partial(ss.igraph.binary_spectrum, graph("ab")),
+    ):
+        with pytest.raises(TypeError, match=r"igraph\.Graph"):
+            wrong()
 
 
 @pytest.mark.parametrize("n", [0, 1, 50])

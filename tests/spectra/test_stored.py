@@ -1,4 +1,5 @@
 import copy
+import dataclasses
 import json
 import pickle
 
@@ -73,6 +74,18 @@ def test_spectra_load_unchanged(fit, kind):
             assert loaded == spectrum == pickle.loads(pickle.dumps(loaded))
             assert type(loaded.vectors) is type(spectrum.vectors)
             assert loaded.vectors.dtype == spectrum.vectors.dtype
+
+
+@pytest.mark.parametrize("kind", [nx.Graph, nx.DiGraph])
+def test_copies_keep_their_direction(kind):
+    spectrum = ss.integer_spectrum(graph("ab bc", kind))
+    for same in copy.deepcopy(spectrum), dataclasses.replace(spectrum):
+        assert type(same.to_graph()) is kind
+
+
+def test_vectors_must_be_an_array():
+    with pytest.raises(TypeError, match="not list"):
+        ss.Spectrum("ab", [[1], [1]], model="weighted")
 
 
 def test_equality_sees_each_field():
