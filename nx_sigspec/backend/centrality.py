@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable
 from typing import Any
 
-from nx_sigspec.backend.graph import read_network, registered
+from nx_sigspec.backend.graph import registered
 from nx_sigspec.centrality import betweenness, closeness, eigenvector
 from nx_sigspec.centrality.lengths import with_lengths
 from nx_sigspec.centrality.sweep import Run
@@ -15,18 +15,15 @@ from nx_sigspec.centrality.sweep import Run
 def closeness_centrality(
     G: Any, u: Any = None, distance: Any = None, wf_improved: bool = True, *, sp: Any = None
 ) -> Any:
-    graph = _lenient(G, distance) if sp is None else G
-    return closeness.closeness_centrality(
-        graph, u, distance=distance, wf_improved=wf_improved, sp=sp
-    )
+    distance = _present(G, distance)
+    return closeness.closeness_centrality(G, u, distance=distance, wf_improved=wf_improved, sp=sp)
 
 
 @registered
 def harmonic_centrality(
     G: Any, nbunch: Any = None, distance: Any = None, sources: Any = None
 ) -> dict[Hashable, float]:
-    graph = _lenient(G, distance)
-    return closeness.harmonic_centrality(graph, nbunch, distance=distance, sources=sources)
+    return closeness.harmonic_centrality(G, nbunch, distance=_present(G, distance), sources=sources)
 
 
 @registered
@@ -40,7 +37,7 @@ def betweenness_centrality(
 ) -> dict[Hashable, float]:
     if k == 0 and len(G) > 2:
         raise ZeroDivisionError("k=0 leaves no source to estimate from")  # NetworkX's own class
-    network = with_lengths(_lenient(G, weight), weight)
+    network = with_lengths(G, _present(G, weight))
 
     def draw(count: int) -> Any:
         return network.numbers[seed.sample(range(len(G)), count)]  # from the graph's own order
@@ -54,12 +51,14 @@ def eigenvector_centrality(
     G: Any, max_iter: int = 100, tol: float = 1e-6, nstart: Any = None, weight: Any = None
 ) -> dict[Hashable, float]:
     # Here NetworkX takes a function for the name of an attribute, which no edge has.
-    weight = weight if weight and not callable(weight) else None
+    weight = _present(G, weight) if weight and not callable(weight) else None
     return eigenvector.eigenvector_centrality(
-        read_network(G, weight=weight), max_iter=max_iter, tol=tol, nstart=nstart, weight=weight
+        G, max_iter=max_iter, tol=tol, nstart=nstart, weight=weight
     )
 
 
-def _lenient(G: Any, distance: Any) -> Any:
-    """The graph, read so that a misspelt attribute means no lengths."""
-    return G if callable(distance) else read_network(G, distance=distance)
+def _present(G: Any, key: Any) -> Any:
+    """As in NetworkX, an attribute that no edge has is the same as none."""
+    if key is None or callable(key) or any(key in data for *_, data in G.edges(data=True)):
+        return key
+    return None

@@ -13,6 +13,7 @@ import numpy as np
 from nx_sigspec.centrality.lengths import (
     BETWEENNESS,
     add_exactly,
+    is_networkx,
     refuse_zero_lengths,
     warn_of_infinite_lengths,
     were_exact,
@@ -102,7 +103,7 @@ def from_sources(
 
     possible = n if endpoints else n - 1  # the sources whose paths can count for a given node
     if possible >= 2:
-        directed = network.graph.is_directed() if callable(network.distance) else network.directed
+        directed = network.graph.is_directed() if is_networkx(network.graph) else network.directed
         scale = 1 / (possible - 1) if normalized else possible / (1 if directed else 2)
         with np.errstate(all="ignore"):  # a lone source says nothing of itself: NaN, as in NetworkX
             values = values * (scale / (k - (sources & (not endpoints))))

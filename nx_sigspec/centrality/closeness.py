@@ -12,6 +12,7 @@ from nx_sigspec.centrality.distances import distance_sums
 from nx_sigspec.centrality.lengths import (
     CLOSENESS,
     HARMONIC,
+    has_two_sides,
     warn_of_infinite_lengths,
     with_lengths,
 )
@@ -100,7 +101,7 @@ def harmonic_centrality(
     """
     network = with_lengths(G, distance)
     wanted, origins = _selected(network, nbunch), _selected(network, sources)
-    if callable(distance) and wanted.sum() < origins.sum():
+    if (callable(distance) or has_two_sides(G)) and wanted.sum() < origins.sum():
         network = with_lengths(G, distance, backwards=True)
     warn_of_infinite_lengths(network, HARMONIC)
     run = Run("harmonic", n_jobs, progress)

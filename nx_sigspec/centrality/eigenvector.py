@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from nx_sigspec.centrality.lengths import has_two_sides
 from nx_sigspec.centrality.simd import (
     LANES,
     add,
@@ -70,7 +71,7 @@ def eigenvector_centrality(
     networkx.PowerIterationFailedConvergence
         If `max_iter` steps are not enough.
     """
-    network = as_network(G, weight=weight)
+    network = as_network(G.to_directed(as_view=True) if has_two_sides(G) else G, weight=weight)
     if network.multigraph:
         raise _error("NetworkXNotImplemented", "not implemented for multigraph type")
     if not len(network):
@@ -261,7 +262,7 @@ def _normalise(vector: Array) -> float:
     largest = only(0, 0.0)
     for i in range(len(vector)):
         largest = maximum(largest, maximum(load(vector, i), subtract(0.0, load(vector, i))))
-    unit: float = max(lane_sum(largest), 1e-300)
+    unit: float = max(lane_sum(multiply(largest, 1 / LANES)), 1e-300)
     for i in range(len(vector)):
         store(vector, i, multiply(load(vector, i), 1 / unit))  # so that no square overflows
     norm = math.sqrt(_dot(vector, vector))

@@ -16,17 +16,34 @@ BETWEENNESS = "paths cross it only where there is no other way"
 
 
 def with_lengths(G: Any, distance: Any, *, backwards: bool = False) -> Network:
-    """A function may give an undirected edge another length each way, so both are asked.
+    """The lengths that NetworkX meets as it searches, or as it searches `backwards`.
 
-    Where NetworkX searches `backwards`, it hands the function an edge's ends in reverse.
+    An undirected edge that may have another length each way becomes two arcs.
     """
-    if not (callable(distance) and hasattr(G, "adj")):
+    if distance is None or not (has_two_sides(G) or (callable(distance) and is_networkx(G))):
         return as_network(G, weight=None, distance=distance)
-    length = (lambda u, v, data: distance(v, u, data)) if backwards else distance
-    arcs = G if G.is_directed() else G.to_directed(as_view=True)
-    network = Network(arcs, weight=None, distance=length)
+    if G.is_directed():  # NetworkX reverses the graph, and so the ends that the function gets
+        length = (lambda u, v, data: distance(v, u, data)) if backwards else distance
+        return Network(G, weight=None, distance=length)
+    network = Network(G.to_directed(as_view=True), weight=None, distance=distance)
     network.graph = G
-    return network
+    return flipped(network) if backwards else network
+
+
+def is_networkx(G: Any) -> bool:
+    return hasattr(G, "adj")
+
+
+def has_two_sides(G: Any) -> bool:
+    """An undirected view of a directed graph shows each of two opposite edges from its own end."""
+    if not is_networkx(G) or G.is_directed() or not hasattr(G, "_graph"):
+        return False
+    return G._graph.is_directed() or has_two_sides(G._graph)
+
+
+def flipped(network: Network) -> Network:
+    edges = network.edges
+    return network.with_edges(edges._replace(source=edges.target, target=edges.source))
 
 
 def warn_of_infinite_lengths(network: Network, consequence: str) -> None:
@@ -55,7 +72,7 @@ def add_exactly(lengths: Any) -> bool:
 def were_exact(network: Network) -> bool:
     """Whether the lengths were fractions or decimals, whose ties our floats would blur."""
     G, key, length = network.graph, network.distance, network.edges.length
-    if length is None or not hasattr(G, "adj") or not (length != np.rint(length)).any():
+    if length is None or not is_networkx(G) or not (length != np.rint(length)).any():
         return False
     if callable(key):
         given = (key(u, v, G.adj[u][v]) for u, v in G.edges())

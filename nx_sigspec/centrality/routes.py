@@ -72,6 +72,8 @@ class Routes(NamedTuple):
         Searches from close sources reach a node at much the same time, and so share their work.
         """
         waiting = chosen & (np.diff(self.forward.start) > 0)
+        if np.count_nonzero(waiting) <= width:
+            return np.flatnonzero(waiting).astype(np.uint32)
         return _grow_groups(self.forward, self.backward, self.directed, waiting, width)
 
 

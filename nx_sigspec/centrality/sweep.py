@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable
-from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,10 +11,10 @@ import numpy as np
 from nx_sigspec.centrality.routes import Routes
 from nx_sigspec.runtime import Array, Progress, Workers, kernel
 
-# The work of one task, in nodes and arcs searched from a single source: about a millisecond.
-TASK_SIZE = 300_000
-# One batch this many times as large may take too long for Ctrl-C to wait for.
-LONG_TASK = 10
+# The work of one task, in nodes and arcs searched from a single source: about half a millisecond.
+TASK_SIZE = 150_000
+# In such tasks: the work that repays starting a thread, and a batch too long for Ctrl-C to await.
+WORTH_A_THREAD, LONG_BATCH = 5, 20
 # A batch of many sources costs about as much as this many single searches.
 COST_OF_A_BATCH = 5
 
@@ -89,11 +88,14 @@ def sweep(
         bar.advance(own.size)
 
     with Workers(run.n_jobs) as workers, Progress(run.progress, run.name, sources.size) as bar:
-        do_all = partial(workers.map, do, range(len(tasks)))
-        if all(size < LONG_TASK * TASK_SIZE for *_, size in tasks):
-            do_all()
+        sizes = [size / TASK_SIZE for *_, size in tasks]
+        if sum(sizes) < WORTH_A_THREAD:
+            for task in range(len(tasks)):
+                do(task)
+        elif max(sizes) < LONG_BATCH:
+            workers.map(do, range(len(tasks)))
         else:
-            workers.in_background(do_all)
+            workers.in_background(lambda: workers.map(do, range(len(tasks))))
     return sums[routes.place]
 
 

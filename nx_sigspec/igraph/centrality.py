@@ -17,6 +17,8 @@ from nx_sigspec.centrality.eigenvector import leading_eigenvector
 from nx_sigspec.centrality.lengths import (
     BETWEENNESS,
     CLOSENESS,
+    HARMONIC,
+    flipped,
     refuse_zero_lengths,
     warn_of_infinite_lengths,
 )
@@ -82,7 +84,7 @@ def closeness(
         NaN for a vertex with no other in reach.
     """
     run = Run("closeness", n_jobs, progress)
-    network, chosen = _oriented(_with_lengths(g, weights), mode), _indices(g, vertices)
+    network, chosen = _read(g, weights, mode), _indices(g, vertices)
     warn_of_infinite_lengths(network, CLOSENESS)
     joined, total = _sums(network, chosen, cutoff, run, harmonic=False)
     values = np.where(joined > 0, 0.0, math.nan)
@@ -115,7 +117,8 @@ def harmonic_centrality(
     list, or float for one vertex
     """
     run = Run("harmonic", n_jobs, progress)
-    network, chosen = _oriented(_with_lengths(g, weights), mode), _indices(g, vertices)
+    network, chosen = _read(g, weights, mode), _indices(g, vertices)
+    warn_of_infinite_lengths(network, HARMONIC)
     _, total = _sums(network, chosen, cutoff, run, harmonic=True)
     return (total / (max(len(network) - 1, 1) if normalized else 1))[chosen].tolist()
 
@@ -149,7 +152,7 @@ def betweenness(
     -------
     list, or float for one vertex
     """
-    network = _oriented(_with_lengths(g, weights), "in" if directed else "all")
+    network = _read(g, weights, "in" if directed else "all")
     chosen = _indices(g, vertices)
     refuse_zero_lengths(network)
     warn_of_infinite_lengths(network, BETWEENNESS)
@@ -243,7 +246,7 @@ def cluster_closeness(
     ClusterCloseness
         The lists `.closeness`, `.centers` and `.center_closeness`.
     """
-    network = _oriented(_with_lengths(g, weights), mode)
+    network = _read(g, weights, mode)
     warn_of_infinite_lengths(network, CLOSENESS)
     if isinstance(clustering, list | tuple | np.ndarray) and all(
         isinstance(cluster, Real) for cluster in clustering
@@ -265,19 +268,15 @@ def _checked(g: Any, weights: Any) -> Any:
     return weights
 
 
-def _with_lengths(g: Any, weights: Any) -> Network:
-    return Network(g, weight=None, distance=_checked(g, weights))
-
-
-def _oriented(network: Network, mode: Any) -> Network:
-    """The network whose incoming paths are those that `mode` asks for."""
+def _read(g: Any, weights: Any, mode: Any) -> Network:
+    """The network with lengths whose incoming paths are those that `mode` asks for."""
+    network = Network(g, weight=None, distance=_checked(g, weights))
     mode = one_of(
         "mode", mode.lower() if isinstance(mode, str) else MODES.get(mode, mode), MODES.values()
     )
-    edges = network.edges
-    if mode == "out":
-        edges = edges._replace(source=edges.target, target=edges.source)
-    return network.with_edges(edges, directed=network.directed and mode != "all")
+    if mode == "all":
+        return network.with_edges(network.edges, directed=False)
+    return flipped(network) if mode == "out" else network
 
 
 def _indices(g: Any, vertices: Any) -> Array:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Iterator
-from functools import cache
 from itertools import chain, compress, repeat
 from operator import contains, methodcaller
 from typing import Any
@@ -40,12 +39,13 @@ def read_networkx(G: Any) -> RawGraph:
     keep = np.ones(source.size, bool) if G.is_directed() else source <= target
     source, target = source[keep], target[keep]
 
-    def per_pair() -> Iterator[Any]:
-        return compress(_flatten(map(_values, rows)), keep.tobytes())
+    values_of = dict.values if set(map(type, rows)) <= {dict} else methodcaller("values")
 
-    @cache
-    def data() -> list[Any]:
-        return list(_flatten(map(_values, per_pair())) if G.is_multigraph() else per_pair())
+    def per_pair() -> Iterator[Any]:
+        return compress(_flatten(map(values_of, rows)), keep.tobytes())
+
+    def data() -> Iterator[Any]:
+        return _flatten(map(methodcaller("values"), per_pair())) if G.is_multigraph() else per_pair()
 
     if G.is_multigraph():
         copies = np.fromiter(map(len, per_pair()), np.int64, source.size)
@@ -56,14 +56,14 @@ def read_networkx(G: Any) -> RawGraph:
             return _call_per_edge(G, key, [nodes[u] for u in source], [nodes[v] for v in target])
         if not isinstance(key, Hashable):
             raise TypeError(f"expected the name of an edge attribute, not a {type(key).__name__}")
-        if not any(map(contains, data() if G.is_multigraph() else per_pair(), repeat(key))):
+        if not any(map(contains, filter(None, data()), repeat(key))):
             return None
-        return list(map(methodcaller("get", key, default), data()))
+        try:
+            return list(map(dict.get, data(), repeat(key), repeat(default)))
+        except TypeError:  # a graph class whose edge data are no dicts
+            return [attributes.get(key, default) for attributes in data()]
 
     return RawGraph(nodes, source, target, G.is_directed(), G.is_multigraph(), values)
-
-
-_values = methodcaller("values")
 
 
 def _are_dense(numbers: list[Any]) -> bool:

@@ -127,6 +127,32 @@ def test_a_function_may_give_each_direction_its_own_length(kind):
         agree("betweenness_centrality", G, weight=toll, normalized=False)
 
 
+@pytest.mark.parametrize("kind", [nx.DiGraph, nx.MultiDiGraph])
+@pytest.mark.parametrize("length", ["weight", lambda u, v, data: 1 + len(str(data)) % 3 + v % 2])
+def test_an_undirected_view_shows_opposite_edges_each_from_its_own_end(kind, length):
+    for seed in range(15):
+        G = random_graph(seed, kind, most_nodes=8).to_undirected(as_view=True)
+        for view in (G, G.subgraph(range(6))):
+            agree("closeness_centrality", view, distance=length)
+            agree("harmonic_centrality", view, distance=length)
+            agree("harmonic_centrality", view, [1], distance=length)
+            agree("betweenness_centrality", view, weight=length, normalized=False)
+    G = graph("ab:1 ba:5 bc:2 ca:3", nx.DiGraph).to_undirected(as_view=True)
+    agree("eigenvector_centrality", G, weight="weight")
+
+
+def test_a_network_refuses_a_function_that_tells_an_undirected_edge_from_its_reverse():
+    G = graph("ab:1 bc:4")
+    with pytest.raises(ValueError, match=r"\('b', 'c'\) the value 2 one way and 1 the other"):
+        ss.Network(G, distance=lambda u, v, data: 1 + (v == "c"))
+
+    def inverse(u, v, data):
+        return 1 / data["weight"]
+
+    found = ss.closeness_centrality(ss.Network(G, distance=inverse), distance=inverse)
+    assert found == pytest.approx(nx.closeness_centrality(G, distance=inverse))
+
+
 @pytest.mark.parametrize("k", [None, 2])
 def test_a_length_lost_in_rounding_still_leads_on(k):
     G = graph("ab bc:1e-30 cd de ea:9")
@@ -208,6 +234,8 @@ def test_bad_options():
         ss.closeness_centrality(G, "z")
     with pytest.raises(nx.NetworkXError, match="7"):
         ss.harmonic_centrality(G, 7)
+    with pytest.raises(TypeError, match="tol must be"):
+        ss.eigenvector_centrality(G, tol="small")
 
 
 @pytest.mark.parametrize("kind", [nx.Graph, nx.DiGraph])
@@ -235,6 +263,7 @@ def test_eigenvector_takes_networkxs_steps(kind):
         else:
             agree("eigenvector_centrality", G, **options)
     agree("eigenvector_centrality", graph("ab:1e200 bc:1e200 ca:2e200"), weight="weight")
+    agree("eigenvector_centrality", with_lengths(nx.complete_graph(16), [1e307]), weight="weight")
 
 
 @pytest.mark.parametrize(
@@ -244,6 +273,7 @@ def test_eigenvector_takes_networkxs_steps(kind):
         (graph("ab", nx.MultiGraph), None, nx.NetworkXNotImplemented),
         (graph("ab"), {"a": 0, "b": 0}, nx.NetworkXError),
         (graph("ab"), {"a": 1}, ValueError),
+        (graph("ab"), [1, 1], TypeError),
         (graph("ab"), {"a": 1, "b": -1}, ValueError),
     ],
 )
