@@ -10,7 +10,14 @@ import numpy as np
 
 from nx_sigspec.hybrid.columns import attribute_blocks, dissimilarity_block
 from nx_sigspec.hybrid.kmeans import kmeans
-from nx_sigspec.hybrid.layers import Modules, pooled, structure, tempered_links
+from nx_sigspec.hybrid.layers import (
+    LARGE,
+    Modules,
+    eigenvector_count,
+    pooled,
+    structure,
+    tempered_links,
+)
 from nx_sigspec.hybrid.model import Model, Verdict
 from nx_sigspec.hybrid.report import Choice
 from nx_sigspec.hybrid.tables import Attribute
@@ -72,9 +79,14 @@ class Auto:
         self._embeddings: list[Array] = []
         if links and not self._links_mislead(min(max(k or TRIAL_K, 2), self._n)):
             mixed = pooled(self._model.layers)
-            self._modules = Modules(mixed, seed, workers.count)
+            count = eigenvector_count(k)
+            # On a large graph modularity is worth its time only if the eigenvectors ran out.
+            if mixed.nnz < LARGE or any(part.shape[1] > count for part in eigenvectors):
+                self._modules = Modules(mixed, seed, workers.count)
             self._embeddings.append(
-                np.hstack(eigenvectors or [structure(mixed, k or 16, seed, tested=False)])
+                np.hstack(
+                    eigenvectors or [structure(mixed, min(k or count, count), seed, tested=False)]
+                )
             )
             if blocks:
                 carriers = carrying_links(self._model.layers, blocks)
@@ -95,9 +107,12 @@ class Auto:
         return self._solve(k, Workers(1)).labels
 
     def choose(self, ks: Sequence[int] | None, workers: Workers, progress: Progress) -> Choice:
-        if not self._views and (not self._modules or (ks is None and self._modules.count == 1)):
+        shares = [{name: 1.0} for name in self._layer_names]
+        shares += [block.credit for block in self._model.blocks]
+        one_module = ks is None and self._modules and self._modules.count == 1
+        if ks in ([1], [self._n]) or (not self._views and (one_module or not self._embeddings)):
             k = ks[0] if ks else 1
-            return Choice(k, [k], [(name, 1.0) for name in self._layer_names], 0.0)
+            return Choice(k, [k], [item for share in shares for item in share.items()], 0.0)
         if ks is None:
             ks = self._search(workers, progress)
         for k in ks:
@@ -105,8 +120,6 @@ class Auto:
             progress.advance()
         best = self._best_of(ks)
         found = self._best[best]
-        shares = [{name: 1.0} for name in self._layer_names]
-        shares += [block.credit for block in self._model.blocks]
         credit = [
             (name, share * (information + 1e-9))
             for names, information in zip(shares, found.verdict.information, strict=True)
@@ -136,7 +149,7 @@ class Auto:
     def _best_of(self, ks: Sequence[int]) -> int:
         found = {k: self._best[k] for k in sorted(ks)}
         best = max(found, key=lambda k: found[k].score)
-        if self._wide and self._modules:  # votes can be won by overfitting, which likelihood sees
+        if self._wide and self._embeddings:  # overfitting can win votes, but not likelihood
             return min(best, max(found, key=lambda k: found[k].verdict.saving))
         return best
 
@@ -165,7 +178,7 @@ class Auto:
         linked += [self._modules.partition(k)] if self._modules else []
         starts += workers.map(lambda labels: self._judged(labels, k), linked)
         best = max(starts + workers.map(lambda start: self._refined(start, k), starts), key=_score)
-        if not self._views and (best.score - starts[-1].score) * self._n < DECISIVE:
+        if self._modules and not self._views and best.score < starts[-1].score + DECISIVE / self._n:
             best = starts[-1]
         if self._wide and view.smoothing and plain.score > best.score * (1 - MARGIN):
             richer = self._judged(view.with_rare_words(plain.labels, k), k, view.smoothing)
@@ -188,7 +201,7 @@ class Auto:
         verdict = self._model.judge(labels, k)
         if not self._wide:
             score = verdict.saving
-        elif self._modules:
+        elif self._embeddings:
             score = (verdict.from_links + verdict.from_attributes) / (verdict.entropy + OVERHEAD)
         else:
             score = verdict.gain / (verdict.entropy + OVERHEAD)

@@ -18,6 +18,7 @@ SAMPLE_PER_CLUSTER = 500
 def kmeans(points: Array, k: int, seed: int, restarts: int = 10) -> Array:
     """Labels 0 to k-1, each in use, with the least sum of squares that the restarts found."""
     rng = np.random.default_rng(seed)
+    restarts = min(restarts, 1 + 400 // k)  # luck evens out over many clusters
     sample = _sample_rows(points, max(SAMPLE_PER_CLUSTER * k, 4000), rng)
     runs = (_lloyd(sample, _spread_centers(sample, k, rng)) for _ in range(restarts))
     _, labels, centers = min(runs, key=lambda run: run[0])

@@ -31,9 +31,9 @@ class Modules:
         members = csr_array((np.ones(n), self._labels, np.arange(n + 1)), shape=(n, found))
         between = triu(members.T @ links @ members, format="csr")
         self._contracted = between + between.T - 1.5 * diags_array(between.diagonal())
-        volumes = np.sort(members.T @ links.sum(axis=1))
-        # Crumbs that hold a fiftieth of the links between them are not counted.
-        self.count = int(np.count_nonzero(np.cumsum(volumes) > volumes.sum() / 50))
+        volumes = members.T @ links.sum(axis=1)
+        typical = volumes @ volumes / volumes.sum()
+        self.count = int(np.count_nonzero(volumes > typical / 20))  # without the crumbs
 
     def partition(self, k: int) -> Array:
         if k > self.count:
@@ -72,6 +72,10 @@ def pooled(layers: Sequence[Any], shares: Sequence[float] | None = None) -> Any:
     links: Any = sum(layer * (share / layer.data.sum()) for layer, share in parts)
     links.data /= links.data.mean()
     return links.astype(np.float32)
+
+
+def eigenvector_count(k: int | None) -> int:
+    return min(max(k or 32, 16), 64)
 
 
 def structure(links: Any, count: int, seed: int, *, tested: bool = True) -> Array:

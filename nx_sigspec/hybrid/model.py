@@ -161,13 +161,13 @@ def _fit_block(block: Block, shares: Array) -> Fit:
     if block.members is not None:
         seen = block.members.T @ shares
         ratios = np.log((seen + 1) / (_expected(seen) + 1), dtype=np.float32)
-        evidence, gain = block.members @ ratios, float((seen * ratios).sum())
+        evidence, gain, width = block.members @ ratios, float((seen * ratios).sum()), len(seen) - 1
     else:
         known = slice(None) if block.known.all() else block.known
         points = block.columns[known]
         fit = _fit_normal(points, points.T @ points, shares[known], max(block.grain, 0.02))
-        evidence, gain = padded(fit.evidence, block.known), fit.gain
-    return Fit(evidence, gain - (k - 1) * block.columns.shape[1] * np.log(n) / 2)
+        evidence, gain, width = padded(fit.evidence, block.known), fit.gain, points.shape[1]
+    return Fit(evidence, gain - (k - 1) * width * np.log(n) / 2)
 
 
 def _fit_normal(points: Array, products: Array, shares: Array, shrink: float) -> Fit:
