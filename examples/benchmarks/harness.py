@@ -33,6 +33,24 @@ class EdgeList:
         n = int(header.get("nodes", ends.max() + 1))
         return cls(n, ends, weights, header.get("directed") == "1")
 
+    def modularity(self, partition):
+        """The one score for every library's result, from the definition."""
+        if hasattr(partition, "getVector"):
+            labels = partition.getVector()
+        elif isinstance(partition, list):
+            labels = np.empty(self.n, int)
+            for label, members in enumerate(partition):
+                labels[list(members)] = label
+        else:
+            labels = partition.labels if hasattr(partition, "labels") else partition.membership
+        tail, head = np.asarray(labels)[self.ends.T]
+        weights = np.ones(tail.size) if self.weights is None else self.weights
+        weights = weights / weights.sum()
+        sent, received = (np.bincount(end, weights, np.max(labels) + 1) for end in (tail, head))
+        if not self.directed:
+            sent = received = (sent + received) / 2
+        return weights[tail == head].sum() - (sent * received).sum()
+
     def to_networkx(self):
         import networkx as nx
 

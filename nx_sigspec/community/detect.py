@@ -131,6 +131,7 @@ def spectrum_communities(
         if given.fixed is not None and len(network):
             level, start, groups = with_pins(level, start, given.fixed)
         search = Search(level, Rules(sign, attracts, *limits), rng, workers, remote, bar, deadline)
+        del level  # the search may swap it for a renumbered copy
         labels = solve(search, effort, start)
         return labels if groups is None else labels[groups]
 

@@ -12,6 +12,7 @@ from nx_sigspec.network.csr import Csr, build_csr
 from nx_sigspec.runtime import Array
 
 MAX_MASSES = 1_000_000_000  # nodes times terms
+KEPT_BELOW = 2_000_000  # edges; for more, the memory matters more than the time to rebuild
 # The search holds weights in float32, as shares of the largest.
 FAINTEST_WEIGHT = 1e-30
 STEEPEST_PENALTY = 1e60
@@ -19,9 +20,10 @@ STEEPEST_PENALTY = 1e60
 
 def engine_problem(quality: Quality) -> tuple[Level, Array]:
     """The finest level, and the sign of each of its terms."""
-    if len(quality.layers) == 1:
+    network = quality.layers[0][0]
+    if len(quality.layers) == 1 and network.edges.source.size < KEPT_BELOW:
         key = ("engine", quality.objective)
-        level, coefficients, scale = quality.layers[0][0].derived(key, lambda: _build(quality))
+        level, coefficients, scale = network.derived(key, lambda: _build(quality))
     else:
         level, coefficients, scale = _build(quality)
     steepness = min(quality.resolution / scale, STEEPEST_PENALTY)

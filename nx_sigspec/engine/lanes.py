@@ -55,7 +55,10 @@ def pass_in_lanes(
         return multilevel_pass(level, rules, start, seed, relax_from)
     n, lanes = start.size, _lanes(level.indptr)
     orders = workers.map(lambda lane: shuffled(*lane, np.array([seed + lane[0]], Offset)), lanes)
-    labels = _move(level, rules, workers, start, lanes, orders, FEW_SWEEPS, relax_from <= 0)
+    if relax_from > 0 and start.max() == n - 1 and np.array_equal(start, singletons(level)):
+        labels = _move_within_lanes(level, rules, workers, lanes, orders)
+    else:
+        labels = _move(level, rules, workers, start, lanes, orders, FEW_SWEEPS, relax_from <= 0)
     communities = compact(labels)
     if communities == n:
         return labels
@@ -137,6 +140,24 @@ def _lanes(ends_before: Array) -> list[Lane]:
     count = int(np.clip(work[-1] // LARGE, FEWEST_LANES, MOST_LANES))
     cuts = marks[np.searchsorted(work, work[-1] * np.arange(count + 1) // count)]
     return list(pairwise(np.unique(cuts).tolist()))
+
+
+def _move_within_lanes(
+    level: Level, rules: Rules, workers: Workers, lanes: list[Lane], orders: list[Array]
+) -> Array:
+    """The first moves from singletons. Everyone outside the lane counts as one community that
+    nobody can afford, which keeps the tally of a lane small enough for the cache."""
+
+    def run(i: int) -> Array:
+        lo, hi = lanes[i]
+        labels = np.full(level.load.size, hi - lo, Index)
+        labels[lo:hi] = np.arange(hi - lo)
+        totals = np.vstack([level.mass[lo:hi], np.full(rules.sign.size, np.inf)])
+        own = Tally(labels, totals, np.append(level.load[lo:hi], 1), hi - lo + 1)
+        move_nodes(level, rules, own, orders[i], lo, hi, FEW_SWEEPS)
+        return labels[lo:hi] + Index(lo)
+
+    return np.concatenate(workers.map(run, range(len(lanes))))
 
 
 def _move(

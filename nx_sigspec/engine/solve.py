@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 import numpy as np
 
 from nx_sigspec.engine import exhaustive
@@ -19,16 +17,14 @@ EFFORTS = ("fast", "balanced", "best")
 
 def solve(search: Search, effort: str, start: Array | None) -> Array:
     """The best labels found. The rules must be possible to keep; `start` need not keep them."""
-    level, rules = search.level, search.rules
-    if level.load.size == 0:
+    n, rank = search.level.load.size, None
+    if n == 0:
         return np.empty(0, Index)
-    if level.load.size <= exhaustive.MOST_NODES:
-        return search.round([], [exhaustive.optimum(level, rules, start)], 0).labels
-    rank = None
-    if is_large(level):
-        level, rank = with_locality(level, rules, search.workers, start)
-        search = replace(search, level=level)
-        start = None if start is None else lift(start, rank, rank.size)
+    if n <= exhaustive.MOST_NODES:
+        return search.round([], [exhaustive.optimum(search.level, search.rules, start)], 0).labels
+    if is_large(search.level):  # replaced in place, which frees the first copy
+        search.level, rank = with_locality(search.level, search.rules, search.workers, start)
+        start = None if start is None else lift(start, rank, n)
     cold = fast if effort == "fast" else balanced
     best = cold(search) if start is None else warm(search, start, cold)
     if effort == "best":

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import gc
 import marshal
+from itertools import repeat
+from operator import is_
 from typing import Any
 
 import numpy as np
@@ -24,7 +26,8 @@ def read_igraph(g: Any) -> RawGraph:
             if key not in g.edge_attributes():
                 return None
             column = g.es[key]  # igraph fills the gaps of an attribute with None
-            return [default if v is None else v for v in column] if None in column else column
+            gaps = any(map(is_, column, repeat(None)))
+            return [default if value is None else value for value in column] if gaps else column
         if not hasattr(key, "__len__") or len(key) != g.ecount():
             raise ValueError(f"expected an attribute name or {g.ecount()} values, one per edge")
         return key if isinstance(key, np.ndarray) else list(key)

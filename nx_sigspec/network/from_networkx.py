@@ -45,7 +45,9 @@ def read_networkx(G: Any) -> RawGraph:
         return compress(_flatten(map(values_of, rows)), keep.tobytes())
 
     def data() -> Iterator[Any]:
-        return _flatten(map(methodcaller("values"), per_pair())) if G.is_multigraph() else per_pair()
+        return (
+            _flatten(map(methodcaller("values"), per_pair())) if G.is_multigraph() else per_pair()
+        )
 
     if G.is_multigraph():
         copies = np.fromiter(map(len, per_pair()), np.int64, source.size)

@@ -1,0 +1,33 @@
+import ast
+from pathlib import Path
+
+import nx_sigspec
+
+ROWS = [
+    ["runtime"],
+    ["network"],
+    ["engine", "spectra"],
+    ["community"],
+    ["centrality"],
+    ["hybrid", "compare", "files"],
+    ["backend", "igraph", "plot"],
+    ["cli"],
+    ["__main__"],
+]
+ROW_OF = {name: row for row, names in enumerate(ROWS) for name in names}
+
+
+def test_a_module_imports_only_from_rows_above_its_own():
+    package = Path(nx_sigspec.__file__).parent
+    upward = []
+    for path in set(package.rglob("*.py")) - {package / "__init__.py"}:
+        own = path.relative_to(package).parts[0].removesuffix(".py")
+        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+            if isinstance(node, ast.ImportFrom) and node.module.startswith("nx_sigspec"):
+                homes = node.module.split(".")[1:2] or [alias.name for alias in node.names]
+                upward += [
+                    (path.name, home)
+                    for home in homes
+                    if home != own and ROW_OF.get(home, -1) >= ROW_OF[own]
+                ]
+    assert upward == []
