@@ -32,8 +32,7 @@ UNEXPLAINED = 0.6
 TRIAL_K = 6
 DECISIVE = 10  # nats, by which the model must win to overrule modularity on links alone
 ATTEMPTS = 8  # at clustering the best view of words, where local optima abound
-# Refinement fits the model that judges it, which flatters it where words are not truly normal.
-MARGIN = 0.03
+MARGIN = 0.03  # of the score, by which it must win to overrule smoothed words
 # Nats added to the entropy of the labels, so that of two partitions explained alike the finer wins.
 OVERHEAD = 0.2
 
@@ -164,28 +163,29 @@ class Auto:
     def _solve(self, k: int, workers: Workers) -> Candidate:
         if k in self._best:
             return self._best[k]
-
-        def attempt(view: View, number: int = 0) -> Candidate:
-            return self._judged(view.partition(k, number), k, view.smoothing)
-
-        starts = workers.map(attempt, self._views)
+        starts = workers.map(lambda view: self._attempt(view, k, 0), self._views)
         if self._wide:
             position = starts.index(max(starts, key=_score))
             view = self._views[position]
-            attempts = workers.map(partial(attempt, view), range(1, ATTEMPTS))
-            plain = starts[position] = max(starts[position], *attempts, key=_score)
+            others = workers.map(partial(self._attempt, view, k), range(1, ATTEMPTS))
+            plain = starts[position] = max(starts[position], *others, key=_favouring_uneven)
         linked = workers.map(lambda points: kmeans(points, k, self._seed), self._embeddings)
         linked += [self._modules.partition(k)] if self._modules else []
         starts += workers.map(lambda labels: self._judged(labels, k), linked)
         best = max(starts + workers.map(lambda start: self._refined(start, k), starts), key=_score)
+
+        # The model flatters what it has refined, so a plainer start stands unless clearly beaten.
         if self._modules and not self._views and best.score < starts[-1].score + DECISIVE / self._n:
             best = starts[-1]
-        if self._wide and view.smoothing and plain.score > best.score * (1 - MARGIN):
+        elif self._wide and view.smoothing and plain.score > best.score * (1 - MARGIN):
             richer = self._judged(view.with_rare_words(plain.labels, k), k, view.smoothing)
             # The model cannot see the rare words, so it only has a veto.
             best = richer if richer.score > plain.score * (1 - MARGIN / 3) else plain
         self._best[k] = best
         return best
+
+    def _attempt(self, view: View, k: int, number: int) -> Candidate:
+        return self._judged(view.partition(k, number), k, view.smoothing)
 
     def _refined(self, start: Candidate, k: int) -> Candidate:
         labels = self._model.refine(start.labels, k)
@@ -210,3 +210,8 @@ class Auto:
 
 def _score(candidate: Candidate) -> float:
     return candidate.score
+
+
+def _favouring_uneven(candidate: Candidate) -> float:
+    """k-means errs towards equal sizes, so of its attempts the less even deserve credit."""
+    return float(candidate.score / (candidate.verdict.entropy + OVERHEAD) ** 0.3)

@@ -14,7 +14,6 @@ from nx_sigspec.hybrid.linear import leading_eigenpairs, normalised, unit_rows
 from nx_sigspec.network import Network
 from nx_sigspec.runtime import Array
 
-
 LARGE = 200_000  # entries, past which a thorough search would take longer than all else
 
 

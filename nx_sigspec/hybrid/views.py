@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from nx_sigspec.hybrid.linear import normalised, principal_components, unit_rows
 from nx_sigspec.hybrid.model import discriminant, memberships
 from nx_sigspec.runtime import Array
 
-STEPS = 16
+LEFT_OUT = 0.07  # the weight of the walks that are too long to follow
 
 
 def carrying_links(layers: list[Any], blocks: list[Block]) -> Any:
@@ -74,7 +75,7 @@ class View:
 
     def _smoothed(self, own: Array) -> Array:
         columns = own
-        for _ in range(STEPS):
+        for _ in range(math.ceil(math.log(LEFT_OUT, self.smoothing))):
             columns = self._spread @ columns
             columns += own
         return columns
