@@ -1,6 +1,6 @@
 """Modularity and speed beside Leiden and Louvain, on any folder of networks.
 
-    python communities.py [FOLDER] [--seeds 3] [--only NAME ...] [--tables default fast backend small]
+    python communities.py [FOLDER] [--seeds 3] [--only NAME ...] [--tables default fast ...]
 
 FOLDER holds edge lists `*.edges` or `*.edges.gz` (see harness.py). Without it, the 14 benchmark
 networks are read from SIGSPEC_DATA. NetworKit takes part where it is installed.

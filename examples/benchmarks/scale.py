@@ -72,7 +72,8 @@ def growth(millions):
 
 
 def whole_process():
-    call = "import networkx as nx; nx.community.louvain_communities(nx.karate_club_graph(), backend='sigspec')"
+    call = "import networkx as nx; "
+    call += "nx.community.louvain_communities(nx.karate_club_graph(), backend='sigspec')"
     print_header("Whole process", "Seconds")
     with tempfile.TemporaryDirectory() as cache:
         environment = os.environ | {"NUMBA_CACHE_DIR": cache}

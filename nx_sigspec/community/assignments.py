@@ -21,7 +21,7 @@ class Assignments:
     """`initial` and `fixed` as codes by node number, which index the one list `ids`."""
 
     def __init__(self, network: Network, initial: Any, fixed: Any) -> None:
-        self._code_of: dict[Hashable, int] = {}
+        self._code_of: dict[Any, int] = {}
         self.fixed = self._read(network, "fixed", fixed)
         self.initial = self._read(network, "initial", initial)
         self.ids = list(self._code_of)

@@ -41,7 +41,8 @@ def checked_limits(
     with_pins = " and the pins in fixed" if pinned.size else ""
     if spare < 0:
         raise ValueError(
-            f"{n:,} nodes cannot fill the {pinned.size:,} communities in fixed to min_size={min_size}"
+            f"{n:,} nodes cannot fill the {pinned.size:,} communities in fixed "
+            f"to min_size={min_size}"
         )
     if 0 < count < fewest:
         raise ValueError(f"k={k} communities of max_size={max_size} cannot hold {n:,} nodes")

@@ -10,6 +10,7 @@ from numba.extending import register_jitable
 from nx_sigspec.engine.compiled import kernel
 from nx_sigspec.engine.problem import (
     UNTOUCHED,
+    ZERO,
     Index,
     Level,
     Offset,
@@ -149,7 +150,7 @@ def link_groups(
     return int(np.int64(used))
 
 
-@register_jitable  # type: ignore[untyped-decorator]
+@register_jitable
 def unlinked(level: Level, groups: Array, count: int, room: int) -> tuple[Level, Array, Array]:
     """A node per group with room for edges, and the members of each. For Python and kernels."""
     coarse = Level(
@@ -166,11 +167,11 @@ def unlinked(level: Level, groups: Array, count: int, room: int) -> tuple[Level,
     return coarse, starts, members
 
 
-@register_jitable  # type: ignore[untyped-decorator]
+@register_jitable
 def contract(level: Level, groups: Array, count: int) -> Level:
     """The level whose nodes are `groups`, which run from 0 to `count`. For Python and kernels."""
     coarse, starts, members = unlinked(level, groups, count, min(level.indices.size, count * count))
-    used = link_groups(level, groups, starts, members, np.int64(0), count, coarse)
+    used = link_groups(level, groups, starts, members, ZERO, count, coarse)
     indptr, indices, weights, mass, load = coarse
     return Level(indptr, indices[:used], weights[:used], mass, load)
 

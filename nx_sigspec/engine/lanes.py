@@ -111,7 +111,7 @@ def _scout(level: Level, rules: Rules, workers: Workers) -> Array:
 def contract_in_lanes(level: Level, groups: Array, workers: Workers) -> Level:
     count = int(groups.max()) + 1
     if not is_large(level):
-        return contract(level, groups, count)  # type: ignore[no-any-return]
+        return contract(level, groups, count)
     coarse, starts, members = unlinked(level, groups, count, 0)
     ends_before = np.zeros(members.size + 1, Index)
     np.cumsum(np.diff(level.indptr).take(members), out=ends_before[1:])
@@ -129,7 +129,7 @@ def contract_in_lanes(level: Level, groups: Array, workers: Workers) -> Level:
     for lo, hi in lanes:
         coarse.indptr[lo + 1 : hi + 1] += coarse.indptr[lo]
     indices, weights = workers.map(np.concatenate, zip(*rows, strict=True))
-    return coarse._replace(indices=indices, weights=weights)  # type: ignore[no-any-return]
+    return coarse._replace(indices=indices, weights=weights)
 
 
 def _lanes(ends_before: Array) -> list[Lane]:

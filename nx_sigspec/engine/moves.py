@@ -30,8 +30,8 @@ DISTANT_UNDER_FLOOR = 2
 DISTANT_WITH_SIGNS = 6
 WEIGH_ALL_BELOW = 64  # nodes
 # Going up, what a few sweeps leave undone is done more cheaply on the next level.
-FEW_SWEEPS = np.int64(3)
-MANY_SWEEPS = np.int64(200)  # a bound, as rounding could keep two nodes trading places
+FEW_SWEEPS: Any = np.int64(3)
+MANY_SWEEPS: Any = np.int64(200)  # a bound, as rounding could keep two nodes trading places
 
 
 @step

@@ -7,7 +7,7 @@ import numpy as np
 from nx_sigspec.engine.coarsen import compact, contract, refine
 from nx_sigspec.engine.compiled import kernel
 from nx_sigspec.engine.moves import FEW_SWEEPS, MANY_SWEEPS, move_nodes
-from nx_sigspec.engine.problem import Index, Level, Offset, Rules, draw, tally
+from nx_sigspec.engine.problem import ZERO, Index, Level, Offset, Rules, draw, tally
 from nx_sigspec.engine.relax import relax
 from nx_sigspec.runtime import Array
 
@@ -18,7 +18,7 @@ WINDOW = 512  # blocks; a block trades places only with one this near
 
 @kernel
 def shuffled(lo: int, hi: int, state: Array) -> Array:
-    """The nodes `lo:hi` in random order; if many, in runs of neighbouring numbers, for the cache."""
+    """The nodes `lo:hi` in random order; if many, in runs of near numbers, for the cache."""
     block = BLOCK if hi - lo > 2000 else 1
     blocks, order = np.empty((hi - lo + block - 1) // block, Index), np.empty(hi - lo, Index)
     for b in range(blocks.size):
@@ -52,20 +52,19 @@ def multilevel_pass(level: Level, rules: Rules, start: Array, seed: int, relax_f
     """Improve the labels `start`, relaxing the spectra at the levels from `relax_from` up."""
     random = np.empty(1, Offset)
     random[0] = seed
-    zero = np.int64(0)  # a literal would compile each callee once more
     labels = np.empty(start.size, Index)
     for i in range(start.size):
         labels[i] = start[i]
-    below = []
+    below: list[tuple[Level, Array, Array, Array]] = []
     while True:
         n = labels.size
-        order, state = shuffled(zero, n, random), tally(level, labels, n)
+        order, state = shuffled(ZERO, n, random), tally(level, labels, n)
         undecided = relax(level, rules, state, order) if len(below) >= relax_from else n
-        move_nodes(level, rules, state, order[:undecided], zero, n, FEW_SWEEPS)
+        move_nodes(level, rules, state, order[:undecided], ZERO, n, FEW_SWEEPS)
         if compact(labels) == n:
             break
         parts = np.empty(n, Index)
-        refine(level, rules.sign, labels, order, zero, parts)
+        refine(level, rules.sign, labels, order, ZERO, parts)
         count = compact(parts)
         if count == n:  # what holds these communities together is not an edge
             parts, count = labels, compact(labels)
@@ -78,7 +77,7 @@ def multilevel_pass(level: Level, rules: Rules, start: Array, seed: int, relax_f
     for depth in range(len(below) - 1, -1, -1):
         finer, order, parts, before = below[depth]
         unsettled = np.empty(labels.size, np.bool_)
-        mark_unsettled(level, before, labels, zero, unsettled)
+        mark_unsettled(level, before, labels, ZERO, unsettled)
         projected, waiting = np.empty(parts.size, Index), 0
         for i in range(parts.size):
             projected[i] = labels[parts[i]]
@@ -87,5 +86,5 @@ def multilevel_pass(level: Level, rules: Rules, start: Array, seed: int, relax_f
         level, labels = finer, projected
         if waiting:
             state = tally(level, labels, waiting)
-            move_nodes(level, rules, state, order[:waiting], zero, parts.size, MANY_SWEEPS)
+            move_nodes(level, rules, state, order[:waiting], ZERO, parts.size, MANY_SWEEPS)
     return labels

@@ -61,7 +61,7 @@ def _loose_pass(
     for _ in range(ZOOMS):
         labels = _pass(zoomed, loose, workers, labels, plan.seed, plan.relax_from)
         size = sizes(level, labels)
-        usable = np.count_nonzero(size >= rules.smallest)
+        usable = int(np.count_nonzero(size >= rules.smallest))
         if usable >= fewest or (zoom > 1 and size.max() < rules.smallest * 2):
             break
         if plan.loosen and rules.smallest == 1 and rules.largest == PIN - 1:

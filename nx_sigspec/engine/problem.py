@@ -15,6 +15,7 @@ PIN = 1 << 32
 # No sum of weights gives minus zero, so it marks a slot that no edge has reached.
 UNTOUCHED = -0.0
 SINKS = 8
+ZERO: Any = np.int64(0)  # a literal argument would make numba compile its callee once more
 # Work is counted in edge ends, and a node costs about as much as this many.
 NODE_COST = 16
 
@@ -179,7 +180,7 @@ def sink(links: Array, e: Any) -> Any:
 def score(level: Level, sign: Array, labels: Array) -> float:
     """The objective less a constant that is the same at every level."""
     indptr, indices, weights, _, _ = level
-    _, totals, _, bound = tally(level, labels, np.int64(0))
+    _, totals, _, bound = tally(level, labels, ZERO)
     loss = 0.0
     for i in range(labels.size):
         for e in range(indptr[i], indptr[i + 1]):

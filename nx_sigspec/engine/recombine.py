@@ -29,7 +29,7 @@ def recombine(
 ) -> Solution:
     """At least as good as every parent. Each coarse graph gets `width` new attempts."""
     groups, coarse, lifted = _agreement(level, workers, parents)
-    best = max(lifted, key=lambda labels: score(coarse, rules.sign, labels))
+    best = _fittest(coarse, rules, lifted)
     if not rules.binds or level.work < WORTH_A_THREAD or 4 * coarse.work < level.work:
         best = _search(coarse, rules, workers, best, Random(seed), width)
     elif width:  # under tight limits parents agree on little, and repairs are dear
@@ -45,6 +45,10 @@ def side_by_side(
     if level.work * len(tasks) > WORTH_A_THREAD:
         return workers.map(run, tasks)
     return list(map(run, tasks))
+
+
+def _fittest(level: Level, rules: Rules, candidates: Sequence[Array]) -> Array:
+    return max(candidates, key=lambda labels: score(level, rules.sign, labels))
 
 
 def _agreement(
@@ -81,13 +85,13 @@ def _search(
     groups, coarse, lifted = _agreement(
         level, workers, [best, *(t for t in tries if t is not None)]
     )
-    best = max(lifted, key=lambda labels: score(coarse, rules.sign, labels))
+    best = _fittest(coarse, rules, lifted)
     if coarse.indices.size < 0.8 * level.indices.size and not rules.has_floor:
         best = _search(coarse, rules, workers, best, rng, width)
     best = best[groups]
     polished = run(Attempt(rng.getrandbits(63), 0, best))
     assert polished is not None
-    return max(best, polished, key=lambda labels: score(level, rules.sign, labels))
+    return _fittest(level, rules, [best, polished])
 
 
 def _only(level: Level, linked: Array) -> Level:

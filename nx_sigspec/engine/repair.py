@@ -10,6 +10,7 @@ from nx_sigspec.engine.moves import gather
 from nx_sigspec.engine.problem import (
     PIN,
     UNTOUCHED,
+    ZERO,
     Index,
     Level,
     Offset,
@@ -128,7 +129,7 @@ def _force(
     With no budget, only note what the best such move of each node would gain.
     """
     mass, sign = level.mass, rules.sign
-    _, totals, loads, slots = tally(level, labels, np.int64(0))
+    _, totals, loads, slots = tally(level, labels, ZERO)
     links, found = blank_links(slots), np.empty(slots + 1, Index)
     moved = cursor = 0
     for position in range(nodes.size):

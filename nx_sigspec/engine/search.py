@@ -120,7 +120,7 @@ def balanced(search: Search, kept: Sequence[Array] = ()) -> Solution:
 
 
 def warm(search: Search, start: Array, cold: Callable[..., Solution]) -> Solution:
-    """One pass from `start`. If that breaks the rules or was far from good, a cold search follows."""
+    """One pass from `start`. If that breaks the rules or is far from good, a cold run follows."""
     level, rules = search.level, search.rules
     broken = rules.binds and not keeps_rules(level, rules, start)
     best = search.round([Attempt(search.seed(), NEVER, start, loosen=broken)], [], 0)
