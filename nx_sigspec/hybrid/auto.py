@@ -189,8 +189,9 @@ class Auto:
 
     def _refined(self, start: Candidate, k: int) -> Candidate:
         labels = self._model.refine(start.labels, k)
-        keeps_all = np.bincount(labels, minlength=k).all()
-        return self._judged(labels, k, start.smoothing) if keeps_all else start
+        # Shrinking a community to a stray node or two would only feign k.
+        withers = np.bincount(labels, minlength=k) < np.minimum(np.bincount(start.labels), 3)
+        return start if withers.any() else self._judged(labels, k, start.smoothing)
 
     def _judged(self, labels: Array, k: int, smoothing: float = 0.0) -> Candidate:
         """A few columns are judged by likelihood. Words are too far from any simple model for that.

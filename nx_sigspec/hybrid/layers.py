@@ -36,7 +36,9 @@ class Modules:
 
     def partition(self, k: int) -> Array:
         if k > self.count:
-            return np.asarray(self._find(self._links, k=k).labels)
+            # At resolution 1 the cheapest way to more communities is to peel off single nodes.
+            finer = (k / self.count) ** 1.5
+            return np.asarray(self._find(self._links, k=k, resolution=finer).labels)
         return np.asarray(self._find(self._contracted, k=k).labels[self._labels])
 
 
