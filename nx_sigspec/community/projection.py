@@ -33,7 +33,7 @@ def projection_communities(
 ) -> Communities:
     """Communities by the signal-spectrum paper's method.
 
-    It fits a weighted spectrum to the modularity matrix, and from many random starts moves all
+    It fits a weighted spectrum to the modularity matrix, and from many starts moves all
     nodes, batch by batch, to the community whose summed spectrum they overlap most. The start
     that ends with the highest modularity on `G` wins. On large graphs `spectrum_communities` is
     much better.
@@ -77,10 +77,9 @@ def projection_communities(
         batch_work = vectors.size * most + 10 * scores.sparse.nnz + 1
         best, labels = -np.inf, np.zeros(n, np.int64)
         for start in range(np.clip(WORK // batch_work, FEWEST_STARTS, min(MOST_STARTS, 4 + n * n))):
-            count = k or (most if start < FEWEST_STARTS else most - start % max(most - 1, 1))
-            first = rng.permutation(n) % count
-            if start == 1 and count < n:
-                first = _far_apart(vectors, count)
+            count, first = most, rng.permutation(n) % most
+            if start == 1 and most < n:
+                first = _far_apart(vectors, most)
             elif k is None and start >= FEWEST_STARTS and start % 3:  # shake the best so far
                 count = min(int(labels.max(initial=0)) + 2, most)
                 first = np.where(rng.random(n) < 0.6, rng.integers(count, size=n), labels)

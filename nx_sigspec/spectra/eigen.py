@@ -58,7 +58,7 @@ def largest_eigenpairs(
 
 def suits_dense(n: int, k: int) -> bool:
     """Whether the full matrix is small, or no more than a few times the size of the answer."""
-    return n <= max(400, 4 * k + 64)
+    return n <= max(300, 4 * k + 64)
 
 
 def _kept(k: int) -> int:

@@ -11,7 +11,7 @@ from nx_sigspec.runtime import Progress, Seed, as_seed, thread_count, whole_numb
 from nx_sigspec.spectra.binary import clique_cover, links_of
 from nx_sigspec.spectra.blas import one_blas_thread
 from nx_sigspec.spectra.cliques import Groups
-from nx_sigspec.spectra.integer_search import MAX_WIDTH, Search
+from nx_sigspec.spectra.integer_search import MAX_WIDTH, Search, WholeFit
 from nx_sigspec.spectra.spectrum import Spectrum, check_spectrum_attr, fitted_spectrum
 from nx_sigspec.spectra.weighted import check_dim
 
@@ -68,22 +68,25 @@ def integer_spectrum(
     with Progress(progress, "Fitting") as bar, one_blas_thread():
         links = links_of(network)
         sides, threshold, wrong = _constructed(links, network.directed, rng, bar), 1, 0
-        search, width = Search(links, network.directed, rng, bar), sides[0].shape[1]
-        enough = dim or 1
-        if width > enough:
-            fit = search.narrowest(width, enough) if n <= SEARCH_NODES else None
-            if dim is not None and (fit is None or fit.sides.shape[2] > dim):
-                fit = search.closest(dim)
-            if fit is not None:
-                whole = search.rounded(fit)
-                if dim is not None or not whole.wrong:
-                    sides, threshold, wrong = whole
+        whole = _searched(Search(links, network.directed, rng, bar), sides[0].shape[1], dim)
+        if whole is not None and (dim is not None or not whole.wrong):
+            sides, threshold, wrong = whole
     if dim is not None or (n <= SEARCH_NODES and sides[0].shape[1] <= MAX_WIDTH):
         dense = (side if isinstance(side, np.ndarray) else side.toarray() for side in sides)
         sides = [np.pad(side, [(0, 0), (0, dim - side.shape[1] if dim else 0)]) for side in dense]
     return fitted_spectrum(
         network, sides, spectrum_attr, model="integer", threshold=threshold, wrong_pairs=wrong
     )
+
+
+def _searched(search: Search, width: int, dim: int | None) -> WholeFit | None:
+    """Vectors in fewer than `width` channels, where those are wanted and found."""
+    if width <= (dim or 1):
+        return None
+    fit = search.narrowest(width, dim or 1) if search.n <= SEARCH_NODES else None
+    if dim is not None and (fit is None or fit.sides.shape[2] > dim):
+        fit = search.closest(dim)
+    return None if fit is None else search.rounded(fit)
 
 
 def _constructed(

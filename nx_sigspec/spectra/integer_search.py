@@ -53,14 +53,12 @@ class Search:
         dim = min(most, 16 if self.n < 500 else 32)
         while (best := self._afresh(dim, STRICT)).wrong and dim < most and self.work < WORK_TO_FIT:
             dim = min(2 * dim, most)
-        best = self._retry(best)
         if best.wrong:
             return None
         failed, most_work = 0, self.work + WORK_TO_NARROW
         while (held := best.sides.shape[2]) > max(failed + 1, enough) and self.work < most_work:
             dim = max(held * 3 // 4, (held + failed) // 2)
             fit = self._descend(strongest_first(best.sides)[..., :dim].copy(), STRICT)
-            fit = self._retry(fit) if dim == held - 1 else fit
             best, failed = (best, dim) if fit.wrong else (fit, failed)
         return best
 
@@ -87,15 +85,6 @@ class Search:
             if count.wrong <= fit.wrong * 1.001 or 16 * threshold * longest > WHOLE_LIMIT:
                 return WholeFit(list(whole.astype(np.int64)), threshold, count.wrong)
             threshold *= 2
-
-    def _retry(self, best: Fit) -> Fit:
-        """Other starts, where the fit is nearly exact and they are cheap."""
-        most_work = self.work + WORK_TO_RETRY
-        for _ in range(RETRIES):
-            if 0 < best.wrong <= self.n // 4 + 2 and self.work < most_work:
-                fit = self._afresh(best.sides.shape[2], STRICT)
-                best = fit if fit.wrong < best.wrong else best
-        return best
 
     def _afresh(self, dim: int, stages: Stages) -> Fit:
         start = self.rng.normal(size=(self.sides, self.n, dim)) / dim**0.25 / 2

@@ -146,21 +146,15 @@ def _read_side(
     parse = _sparse_matrix if info["sparse"] else _dense_matrix
     try:
         return parse(rows, info)
-    except ValueError:
-        while len(rows) > 1:
-            half = len(rows) // 2
-            try:
-                parse(rows[:half], info)
-                nodes, rows = nodes[half:], rows[half:]
-            except ValueError:
-                nodes, rows = nodes[:half], rows[:half]
-    try:
-        return parse(rows, info)
     except ValueError as problem:
-        raise ValueError(
-            f"the stored spectrum is damaged: node {nodes[0]!r} has {attribute!r} = "
-            f"{reprlib.repr(rows[0])}; {problem}"
-        ) from None
+        if len(rows) == 1:
+            raise ValueError(
+                f"the stored spectrum is damaged: node {nodes[0]!r} has {attribute!r} = "
+                f"{reprlib.repr(rows[0])}; {problem}"
+            ) from None
+    half = len(rows) // 2
+    _read_side(nodes[:half], attribute, rows[:half], info)
+    return _read_side(nodes[half:], attribute, rows[half:], info)
 
 
 def _all_are(values: Sequence[Any], *types: type) -> bool:

@@ -18,6 +18,7 @@ from nx_sigspec.spectra.spectrum import Spectrum, check_spectrum_attr, fitted_sp
 MAX_STRENGTHS = 500_000_000  # nodes times channels
 MAX_CHANNELS = 1024  # on graphs past FULL_RANK_NODES
 FULL_RANK_NODES = 4096
+THREADED_ENTRIES = 200_000  # a smaller product takes less time than handing it to a thread
 # With loops left out a vector can grow without bound, so its loop keeps this much say: a ridge.
 LOOP_RIDGE = 1e-4
 
@@ -104,6 +105,8 @@ def best_fit(
     k = min(dim, n)
     if not target.sparse.data.any():
         return np.zeros((1 if target.symmetric else 2, n, k))
+    if target.sparse.nnz + n < THREADED_ENTRIES:
+        workers = Workers(1)
     if target.symmetric:
         if suits_dense(n, k):
             values, vectors = (
