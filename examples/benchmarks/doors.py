@@ -3,15 +3,17 @@
 A door is an interface with its input type. Both sides start from that input, so the peer pays for
 a conversion wherever it needs one; only against `Network` does it start from its own type. The
 command runs in this process, from file to file: command_line.py measures its start-up.
+Not timed are `plot.comparison` and `plot.hybrid_report`, which draw summaries of a result.
 """
 
 import argparse
 import gc
 import random
+import sys
 import tempfile
 from collections.abc import Callable
 from contextlib import chdir
-from functools import cache, cached_property, partial
+from functools import cache, partial
 from typing import NamedTuple
 
 import igraph
@@ -86,7 +88,7 @@ SHAPES = {shape.__name__: shape for shape in (nearest, lfr, roads, stars, dense,
 
 
 class Inputs:
-    """One graph in every type. Attribute `w` is the name of its weights, if it has any."""
+    """One graph in every type. `w` is the name of its weights, if it has any."""
 
     def __init__(self, shape, m):
         random.seed(0)  # igraph draws from it
@@ -102,18 +104,18 @@ class Inputs:
             self.G = nx.relabel_nodes(self.G, dict(enumerate(map(hex, rng.permutation(self.n)))))
         self.file = f"{shape}-{m}.csv"
         ss.write_graph(self.G, self.file, nodes=f"nodes-{self.file}")
+        self.graphml = f"{shape}-{m}.graphml"
+        self.g.write_graphml(self.graphml)
         nodes = list(self.G)
         self.named = [{nodes[i] for i in group} for group in self.clustering]
         self.numbered = [set(group) for group in self.clustering]
+        self.spectrum = ss.Spectrum(nodes, rng.normal(size=(self.n, 8)), model="weighted")
+        self.holder = nx.empty_graph(nodes)  # stored spectra would swell the files of `G`
         self.lengths = f"--distance {self.w}" if self.w else ""
         self.p = (2 * len(edges.ends) / self.n**3) ** 0.5  # for a random graph as large
 
     def parts(self, G):
         return self.numbered if G is self.A else self.named
-
-    @cached_property
-    def spectrum(self):
-        return ss.weighted_spectrum(self.G, 8, spectrum_attr="spectrum")
 
     def edges_from(self, door):
         """The leanest way from a door's input to arrays."""
@@ -187,15 +189,9 @@ def on_networkx(edges, call, peer=None, **job):
     return Job(edges, call, peers=(("networkx", peer),) if peer else (), doors=("NetworkX",), **job)
 
 
-def files(suffix, write, read):
-    return {
-        f"write_graph {suffix}": on_networkx(
-            20_000, lambda G, x: ss.write_graph(G, x.file + suffix), write
-        ),
-        f"read_graph {suffix}": on_networkx(
-            20_000, lambda G, x: ss.read_graph(x.file + suffix), read
-        ),
-    }
+def write_tables(G, x):
+    nx.to_pandas_edgelist(G).to_csv("out.csv", index=False)
+    pd.DataFrame(G.nodes(data="x"), columns=["id", "x"]).to_csv("nodes.csv", index=False)
 
 
 def networkit_betweenness(G, x):
@@ -216,7 +212,7 @@ JOBS = {
         doors=("NetworkX", "SciPy")),
     "spectrum_communities": communities("balanced", 100_000, leiden(-1)),
     "spectrum_communities fast": communities("fast", 100_000, leiden(2)),
-    "spectrum_communities best": communities("best", 4_000, ())._replace(doors=()),
+    "spectrum_communities best": communities("best", 2_000, ())._replace(doors=("NetworkX",)),
     "community_hierarchy": siblings("community_hierarchy", 20_000, peers=leiden(-1),
         backend=lambda G, x: list(nx.community.louvain_partitions(G, seed=0, backend="sigspec"))),
     "modularity": Job(100_000, None, doors=(),
@@ -225,7 +221,7 @@ JOBS = {
                ("networkx", lambda G, x: nx.community.modularity(G, x.named)))),
     "projection_communities": siblings("projection_communities", 20_000, 8,
         sibling="community_projection"),
-    "hybrid_communities": Job(20_000, lambda G, x: ss.hybrid_communities(G, attributes=["x"]),
+    "hybrid_communities": Job(2_000, lambda G, x: ss.hybrid_communities(G, attributes=["x"]),
         lambda g, x: ss.igraph.community_hybrid(g, x.w, attributes=["x"]),
         command="hybrid --nodes nodes-{x.file}", doors=("NetworkX",)),
     "weighted_spectrum": siblings("weighted_spectrum", 20_000, 8, command="spectrum --dim 8",
@@ -237,7 +233,8 @@ JOBS = {
     "random_spectrum_graph": on_networkx(20_000,
         lambda G, x: ss.random_spectrum_graph(x.n, x.n, x.p),
         igraph=lambda g, x: ss.igraph.random_spectrum_graph(x.n, x.n, x.p)),
-    "Spectrum.store": on_networkx(20_000, lambda G, x: x.spectrum.store(G.copy(as_view=True))),
+    "Spectrum.store and load": on_networkx(20_000,
+        lambda G, x: x.spectrum.store(x.holder) or ss.Spectrum.load(x.holder)),
     **{f"spectrum_centrality {kind}": siblings("spectrum_centrality", 20_000, kind,
         command=f"centrality --kind {kind}", doors=("NetworkX",))
        for kind in ("breadth", "strength", "bridging")},
@@ -251,11 +248,16 @@ JOBS = {
         lambda g, x: ss.igraph.cluster_closeness(g, x.clustering, weights=x.w),
         peers=(("igraph", closeness_inside),)),
     "compare_methods": on_networkx(4_000, lambda G, x: ss.compare_methods(G), command="compare"),
-    **files(".csv", lambda G, x: nx.write_edgelist(G, "peer.csv", delimiter=",", data=["weight"]),
+    "write_graph csv": on_networkx(100_000,
+        lambda G, x: ss.write_graph(G, "out.csv", nodes="nodes.csv"), write_tables),
+    "read_graph csv": on_networkx(100_000, lambda G, x: ss.read_graph(x.file),
         lambda G, x: nx.from_pandas_edgelist(pd.read_csv(x.file), edge_attr=x.w)),
-    **files(".graphml", lambda G, x: nx.write_graphml(G, "peer.graphml"),
-        lambda G, x: nx.read_graphml(x.file + ".graphml")),
+    "write_graph graphml": on_networkx(20_000, lambda G, x: ss.write_graph(G, "out.graphml"),
+        lambda G, x: nx.write_graphml(G, "out.graphml")),
+    "read_graph graphml": on_networkx(20_000, lambda G, x: ss.read_graph(x.graphml),
+        lambda G, x: nx.read_graphml(x.graphml)),
     "plot.communities": on_networkx(20_000, lambda G, x: draw(ss.plot.communities(G, x.named))),
+    "plot.centrality": on_networkx(20_000, lambda G, x: draw(ss.plot.centrality(dict(G.degree)))),
     "plot.spectrum": on_networkx(20_000, lambda G, x: draw(ss.plot.spectrum(x.spectrum))),
 }
 # fmt: on
@@ -314,7 +316,8 @@ def measure(job, x):
     for door, (call, make) in doors_of(job).items():
         try:
             result, seconds = quickest(partial(call, x=x), partial(make, x))
-        except (ValueError, nx.NetworkXException):  # a refusal, or no convergence
+        except (ValueError, nx.NetworkXException) as error:  # a refusal, or no convergence
+            print(f"{door}, {x.file}: {error}", file=sys.stderr)
             result, seconds = None, np.nan
         times = [peer[1] + conversion(x, door, library) for library, peer in peers.items()]
         theirs, gain = peers.get("igraph", [None])[0], None
