@@ -148,7 +148,7 @@ def sum_communities(level: Level, labels: Array, totals: Array, loads: Array) ->
         loads[labels[i]] += level.load[i]
 
 
-@register_jitable  # type: ignore[untyped-decorator]
+@register_jitable
 def tally(level: Level, labels: Array, movers: int) -> Tally:
     """With room for the new communities that so many nodes may found. For Python and kernels."""
     spare = label_bound(labels)

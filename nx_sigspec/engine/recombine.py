@@ -48,7 +48,8 @@ def side_by_side(
 
 
 def _fittest(level: Level, rules: Rules, candidates: Sequence[Array]) -> Array:
-    return max(candidates, key=lambda labels: score(level, rules.sign, labels))
+    scores = [score(level, rules.sign, labels) for labels in candidates]
+    return candidates[scores.index(max(scores))]
 
 
 def _agreement(
@@ -112,9 +113,9 @@ def _split_disconnected(level: Level, rules: Rules, labels: Array) -> Array:
         return labels
     owner = lift(labels, pieces, piece_count)
 
-    def charge(groups: Array) -> Array:
+    def charge(groups: Array) -> Any:
         terms = zip(rules.sign, level.mass.T, strict=True)
-        return np.sum([sign * np.bincount(groups, mass) ** 2 for sign, mass in terms], axis=0)
+        return sum(sign * np.bincount(groups, mass) ** 2 for sign, mass in terms)
 
     scale = sum(np.bincount(labels, np.abs(mass)) ** 2 for mass in level.mass.T)
     whole = np.bincount(owner, charge(pieces)) > charge(labels) + 1e-12 * scale

@@ -5,6 +5,8 @@ The relaxation is that of Wang and Kolter (arXiv:2012.02676).
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 
 from nx_sigspec.engine.compiled import kernel
@@ -67,7 +69,8 @@ def relax(level: Level, rules: Rules, state: Tally, order: Array) -> int:
             add_mass(totals, old_second, mass, node, -np.float64(was_second))
 
             # Positive floats order like their bits, so gain and channel sort as one integer.
-            top = runner_up = 0
+            top: Any = 0
+            runner_up: Any = 0
             for t in range(count):
                 c = found[t]
                 gain = np.float32(links[c] - penalty(mass, node, totals, c, sign))
