@@ -2,7 +2,8 @@
 
 A door is an interface with its input type. Both sides start from that input, so the peer pays for
 a conversion wherever it needs one; only against `Network` does it start from its own type. The
-command runs in this process, from file to file: command_line.py measures its start-up.
+command runs in this process, so without the start-up that command_line.py measures. It writes a
+table, which its peer does not.
 Not timed are `plot.comparison` and `plot.hybrid_report`, which draw summaries of a result.
 """
 
