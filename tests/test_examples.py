@@ -36,3 +36,8 @@ def test_collaboration_finds_the_labs(run):
 def test_nearest_neighbours_finds_the_digits(run):
     (row,) = [line for line in run("nearest_neighbours.py").splitlines() if "k=10" in line]
     assert float(row.split()[-1]) > 0.7
+
+
+@pytest.mark.parametrize("name", ["layers_and_attributes.py", "signal_spectrum_paper.py"])
+def test_example_prints_its_results(run, name):
+    assert run(name).strip()

@@ -188,11 +188,13 @@ def compare(arguments: Namespace) -> None:
     from nx_sigspec.cli.samples import sample_networks
 
     results = Results(arguments, graphs=False)
-    networks = ((path, Source(path, arguments).graph) for path in arguments.files)
+    networks = ((path, Source(path, arguments).network) for path in arguments.files)
     tables: list[Any] = []
     for name, G in networks if arguments.files else sample_networks():
-        results.say(*[""] * bool(tables), f"{name}: {len(G):,} nodes, {G.size():,} edges")
-        table = ss.compare_methods(G, resolution=arguments.resolution, **_running(arguments))
+        network = ss.Network(G)
+        size = f"{len(network):,} nodes, {network.edges.source.size:,} edges"
+        results.say(*[""] * bool(tables), f"{name}: {size}")
+        table = ss.compare_methods(network, resolution=arguments.resolution, **_running(arguments))
         results.show(table.to_dict("list"))
         table.insert(0, "network", name)
         tables.append(table)

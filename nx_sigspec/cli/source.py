@@ -94,11 +94,11 @@ class Source:
         if len(self.layers) > 1:
             facts.append(f"{len(self.layers):,} layers")
         if self._links and (repeats := self._found.source.size - self._links.source.size):
-            facts.append(f"{repeats:,} repeated rows summed")
+            facts.append(f"repeated rows summed: {repeats:,}")
         if self._links and (blanks := self._links.blank_weights):
-            facts.append(f"{len(blanks):,} empty weights taken as 1 (first on line {blanks[0]})")
+            facts.append(f"empty weights taken as 1: {len(blanks):,} (first on line {blanks[0]})")
         linked = np.zeros(len(network), bool)
         linked[network.edges.source] = linked[network.edges.target] = True
         if not linked.all():
-            facts.append(f"{(~linked).sum():,} nodes without links")
+            facts.append(f"nodes without links: {(~linked).sum():,}")
         return f"{self.path}: {', '.join(facts)}"

@@ -152,7 +152,7 @@ def comparison(table: Any) -> Figure:
         places = range(len(part))
         # Dots, because the differences that matter would vanish on bars from zero.
         quality.scatter(part["modularity"], places, c=colors, s=50, zorder=2)
-        for place, value in enumerate(part["modularity"]):
+        for place, value in enumerate(part["modularity"]):  # NaN, if unfinished, draws nothing
             shift = {"xytext": (7, 0), "textcoords": "offset points", "va": "center"}
             quality.annotate(f"{value:.4f}", (value, place), fontsize=8, **shift)
         quality.margins(x=0.2)
