@@ -66,11 +66,18 @@ class Dependence:
         """Whitened columns for what the chosen blocks have in common."""
         return whitened(self._columns[:, chosen[self._owner]], LEADING, self._seed)
 
-    def on(self, others: Array) -> Array:
+    def on(self, others: Array, false_alarm: float = FALSE_ALARM) -> Array:
         """Which blocks depend on these whitened columns."""
         squares = np.square(gram(self._columns, others)).sum(axis=1) / self._products.diagonal()
         freedom = np.bincount(self._owner) * others.shape[1]
-        return np.asarray(chdtrc(freedom, np.bincount(self._owner, squares)) < FALSE_ALARM)
+        return np.asarray(chdtrc(freedom, np.bincount(self._owner, squares)) < false_alarm)
+
+    def widened(self, chosen: Array) -> Array:
+        """With the blocks that follow them. The more of a table is chosen, the less that takes."""
+        if not chosen.any():
+            return chosen
+        false_alarm = max(FALSE_ALARM, 0.2 * float(chosen.mean()) ** 4)
+        return np.asarray(chosen | self.on(self.common(chosen), false_alarm))
 
     def mutual(self) -> Array:
         """Which blocks depend on one other, or on what the others have in common."""

@@ -73,7 +73,7 @@ class Laplacian:
             heights = self.points @ np.sqrt(
                 np.arange(2, self.points.shape[1] + 2, dtype=np.float32)
             )
-            most = min(len(heights) / 2, 1 + np.count_nonzero(np.diff(np.sort(heights)) > 1e-4))
+            most = min(len(heights) // 2, 1 + int((np.diff(np.sort(heights)) > 1e-4).sum()))
             ks = [k for k in PUBLISHED_KS if k <= most and not self._one_core] or [1]
         k = ks[0]
         if len(ks) > 1:

@@ -18,6 +18,7 @@ from nx_sigspec.network.network import graph_library
 from nx_sigspec.runtime import Array
 
 MATRIX_NAME = "attributes"
+MOST_CODES = 12  # different numbers that may stand beside text as categories
 
 
 class Attribute(NamedTuple):
@@ -141,7 +142,11 @@ def _from_column(name: Hashable, column: pd.Series) -> Attribute:
         return Attribute(name, column.to_numpy(np.float64, na_value=np.nan)[:, None])
     if any(issubclass(kind, list | set | frozenset | Mapping | np.ndarray) for kind in kinds):
         return _from_collections(name, column[known].tolist(), known)
-    return Attribute(name, _one_hot(pd.factorize(column)[0]), categorical=True)
+    codes, levels = pd.factorize(column)
+    if column.dtype == object and sum(isinstance(level, Number) for level in levels) > MOST_CODES:
+        stray = next(level for level in levels if not isinstance(level, Number))
+        raise TypeError(f"attribute {name!r} mixes numbers with {stray!r}; mark gaps with None")
+    return Attribute(name, _one_hot(codes), categorical=True)
 
 
 def _from_collections(name: Hashable, cells: list[Any], known: Array) -> Attribute:

@@ -38,14 +38,14 @@ def trusted_sources(
     dependence = Dependence(blocks, seed)
     if eigenvectors:
         linked |= dependence.on(whitened(np.hstack(eigenvectors), 16, seed))
-    mutual = dependence.mutual()
+    mutual = dependence.widened(dependence.mutual())
     if mutual.any() and not linked.any():  # weak columns may show together what none does alone
         common = [dependence.common(mutual)]
         if alike := {name for name, links in layers.items() if alike_over(links, common)[0]}:
             kept = {name: links for name, links in layers.items() if name in kept or name in alike}
             linked = mutual
     if linked.any():
-        linked |= dependence.on(dependence.common(linked))
+        linked = dependence.widened(linked)
         # Topics that the links know nothing of are no noise: they may be what matters.
         linked |= [block.wide and block.shaped for block in blocks]
         return Trusted(kept, eigenvectors, list(compress(blocks, linked)))

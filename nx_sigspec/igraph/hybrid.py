@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from nx_sigspec.hybrid.detect import hybrid_communities
-from nx_sigspec.igraph.community import as_clustering
+from nx_sigspec.igraph.community import as_clustering, translated
 
 __all__ = ["community_hybrid"]
 
@@ -27,7 +27,7 @@ def community_hybrid(g: Any, weights: Any = None, **options: Any) -> Any:
     igraph.VertexClustering
         With a `.report`.
     """
-    communities = hybrid_communities(g, weight=weights, **options)
+    communities = hybrid_communities(g, **translated(g, weights, options))
     clustering = as_clustering(g, communities, weights)
     clustering.report = communities.report
     return clustering

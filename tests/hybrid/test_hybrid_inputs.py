@@ -227,6 +227,10 @@ def test_errors_name_the_cause(options, message, method):
 
 
 def test_more_errors():
+    with pytest.raises(TypeError, match="'age' mixes numbers with 'n/a'"):
+        ss.hybrid_communities(
+            nx.path_graph(21), attributes=pd.DataFrame({"age": [*range(20), "n/a"]})
+        )
     with pytest.raises(ValueError, match="method must be one of"):
         ss.hybrid_communities(graph(TRIANGLES), method="spectral")
     with pytest.raises(ValueError, match=r"edge \('a', 'b'\) has the negative weight"):

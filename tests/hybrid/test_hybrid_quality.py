@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.sparse import csr_array, load_npz
+from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_rand_score as ari
 from sklearn.metrics import normalized_mutual_info_score as nmi
 from support import data_path
@@ -98,6 +99,25 @@ def test_useless_attributes_leave_the_links_alone(attributes):
     assert found.report.weights["links"] == 1
 
 
+def test_columns_that_only_correlate_do_not_outrank_the_links():
+    rng, A = np.random.default_rng(0), links(TRUTH, 10, 0.7)
+    sizes = np.exp(rng.normal(size=(N, 1)) + 0.4 * rng.normal(size=(N, 3)))
+    assert ss.hybrid_communities(A, attributes=sizes) == ss.hybrid_communities(A)
+
+
+def test_many_weak_columns_count_together():
+    rng = np.random.default_rng(0)
+    table = 0.55 * rng.normal(size=(6, 24))[TRUTH] + rng.normal(size=(N, 24))
+    alone = KMeans(6, n_init=10, random_state=0).fit_predict(table)
+    found = ss.hybrid_communities(links(TRUTH, 8, 0), attributes=table, k=6)
+    assert nmi(TRUTH, found.labels) > nmi(TRUTH, alone) - 0.03
+
+
+def test_random_columns_do_not_cut_up_a_path():
+    found = ss.hybrid_communities(nx.path_graph(N), attributes=random_columns(), k=4)
+    assert found == ss.hybrid_communities(nx.path_graph(N), k=4)
+
+
 def test_thin_layers_count_together():
     layers = {seed: links(TRUTH, 0.8, 0.7, seed) for seed in range(12)}
     assert nmi(TRUTH, ss.hybrid_communities(layers).labels) > 0.85
@@ -166,3 +186,12 @@ def test_real_networks_with_words(name, floor):
         G, attributes=load_npz(folder / "features.npz"), k=truth.nunique()
     )
     assert nmi(truth, found.labels) > floor
+
+
+def test_real_layers_without_k():
+    folder = data_path("multilayer", "aucs")
+    edges = pd.read_csv(folder / "edges.csv")
+    G = nx.from_pandas_edgelist(edges, edge_attr="layer", create_using=nx.MultiGraph)
+    truth = pd.read_csv(folder / "nodes.csv", index_col="node")["label"].dropna()
+    found = ss.hybrid_communities(G, layer="layer").membership
+    assert nmi(truth, truth.index.map(found)) > 0.86
