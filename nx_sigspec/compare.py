@@ -81,7 +81,7 @@ def _ours(network: Network, resolution: float, seed: int, n_jobs: int | None) ->
             progress=False,
         ).by_number
 
-    run("fast")  # loads or compiles the kernels
+    run("balanced")  # loads or compiles the kernels
     yield "sigspec", lambda: run("balanced")
     yield "sigspec fast", lambda: run("fast")
 
