@@ -32,6 +32,7 @@ def one_blas_thread() -> Iterator[None]:
 
 @cache
 def _libraries() -> Any:
+    import scipy.linalg  # noqa: F401  # SciPy has its own BLAS, which is found only once loaded
     from threadpoolctl import ThreadpoolController
 
     return ThreadpoolController()
