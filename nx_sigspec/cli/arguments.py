@@ -68,7 +68,7 @@ def _results(add: Any, graphs: bool) -> None:
 def _reading(add: Any) -> None:
     either = argparse.BooleanOptionalAction
     add("--nodes", metavar="FILE", help="a table with a row per node")
-    add("--directed", action=either, help="default: tables are not, other files say")
+    add("--directed", action=either, help="default: as the file says, else not")
     add("--source", metavar="COLUMN", help="where links start; with no header: column1, ...")
     add("--target", metavar="COLUMN", help="where links end")
     add("--weight", metavar="COLUMN", default="weight", help="the strength of links")

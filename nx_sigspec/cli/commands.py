@@ -52,16 +52,15 @@ def communities(arguments: Namespace) -> None:
             return {**columns, "share": np.square(own).round(6).tolist()}
         return columns
 
-    def graph() -> Any:
-        found.store(source.graph)
+    def store(G: Any) -> None:
+        found.store(G)
         if arguments.soft:
-            found.spectrum.store(source.graph)
-        return source.graph
+            found.spectrum.store(G)
 
     def picture() -> Any:
         return ss.plot.communities(source.network, found, names=source.names)
 
-    results.write(table, picture, graph)
+    results.write(table, picture, lambda: source.graph_with(store))
 
 
 def hybrid(arguments: Namespace) -> None:
@@ -87,14 +86,10 @@ def hybrid(arguments: Namespace) -> None:
     if not arguments.quiet:  # the report's indices and centres cost time
         results.say("", *str(found.report).split("\n"))
 
-    def graph() -> Any:
-        found.store(source.graph)
-        return source.graph
-
     results.write(
         lambda: _node_table(source, community=_ids(found)),
         lambda: ss.plot.hybrid_report(found, names=source.names),
-        graph,
+        lambda: source.graph_with(found.store),
     )
 
 
@@ -131,11 +126,11 @@ def spectrum(arguments: Namespace) -> None:
                 columns |= {f"{prefix}channel_{c}": row for c, row in enumerate(dense.T.tolist())}
         return _node_table(source, **columns)
 
-    def graph() -> Any:
-        found.store(source.graph)
-        return source.graph
-
-    results.write(table, lambda: ss.plot.spectrum(found, names=source.names), graph)
+    results.write(
+        table,
+        lambda: ss.plot.spectrum(found, names=source.names),
+        lambda: source.graph_with(found.store),
+    )
 
 
 def centrality(arguments: Namespace) -> None:
@@ -153,15 +148,10 @@ def centrality(arguments: Namespace) -> None:
         | {kind: [values[kind][node] for node in leaders] for kind in kinds}
     )
     columns = {kind: [values[kind][node] for node in source.nodes] for kind in kinds}
-
-    def graph() -> Any:
-        store_attributes(source.graph, source.nodes, columns)
-        return source.graph
-
     results.write(
         lambda: _node_table(source, **columns),
         lambda: ss.plot.centrality(first, names=source.names, title=kinds[0]),
-        graph,
+        lambda: source.graph_with(lambda G: store_attributes(G, source.nodes, columns)),
     )
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from argparse import Namespace
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -35,6 +35,10 @@ class Source:
     @cached_property
     def graph(self) -> Any:
         return self._links.to_networkx() if self._links else self._found
+
+    def graph_with(self, store: Callable[[Any], object]) -> Any:
+        store(self.graph)
+        return self.graph
 
     @cached_property
     def network(self) -> Network:
@@ -91,6 +95,8 @@ class Source:
             "directed" if network.directed else "undirected",
             "unweighted" if network.edges.weight is None else "weighted",
         ]
+        if self._links and (name := self._links.weight_name) and name.lower() != "weight":
+            facts[-1] = f"weighted by {name!r}"
         if len(self.layers) > 1:
             facts.append(f"{len(self.layers):,} layers")
         if self._links and (repeats := self._found.source.size - self._links.source.size):

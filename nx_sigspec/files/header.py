@@ -77,6 +77,15 @@ def body_below(sheet: Sheet, row: int) -> tuple[list[str], Sheet]:
     return names, body
 
 
+def is_filler(body: Sheet, names: list[str], position: int) -> bool:
+    """Whether a column is empty, or holds the row numbers that R and pandas put first."""
+    codes = body.column(position)
+    if not re.fullmatch(r"column1|Unnamed: 0(\.\d+)?|\.\.\.1", names[position]):
+        return bool(len(body)) and not codes.any()
+    texts = body.distinct(codes)[0]
+    return texts == [""] or (len(texts) == len(body) and "".join(texts).isdecimal())
+
+
 def usual_width(sheet: Sheet) -> int:
     """The commonest number of cells in a row; of two as common, the earlier."""
     return int(Counter(sheet.widths[:1000].tolist()).most_common(1)[0][0])
@@ -95,7 +104,7 @@ def split_header(
         advice = "; if it is a title, start it with '# '" * bool(odd[0])
         sheet.refuse(odd, f"the other rows have {width} cells{advice}")
     if header is not False:
-        for comment in (sheet.last_comment, sheet.last_comment.lstrip("#% \t")):
+        for comment in (sheet.comments[-1], sheet.comments[-1].lstrip("#% \t")):
             names = [name.strip() for name in split_line(comment, sheet.delimiter)]
             if len(names) == len(set(names)) == width and named_ends(names):
                 return names, sheet
@@ -140,6 +149,11 @@ def _looks_like_header(sheet: Sheet, row: int) -> bool | None:
     if len(cells) < 2 or not len(below):
         return False
     columns = [below.spell(below.column(position)) for position in range(min(len(cells), 20))]
+    counted = cells[not cells[0] :]  # pandas calls columns without names 0, 1 and so on
+    if counted == list(map(str, range(len(counted)))) and not (
+        cells[0] and any(map(is_number, columns[0] + columns[1]))
+    ):
+        return True
     if any(map(is_number, cells)) or _has_node(sheet, row):
         word_over_numbers = not is_number(cells[0]) and all(map(is_number, columns[0] + columns[1]))
         # A title such as "Wave 2" splits at blanks just as a link does.

@@ -32,6 +32,7 @@ class Links:
     columns: dict[str, Sequence[Any]] = field(default_factory=dict)
     layered: bool = False  # then columns["layer"] keeps rows between the same nodes apart
     node_columns: dict[str, Sequence[Any]] = field(default_factory=dict)
+    weight_name: str | None = None  # of the column that the weights came from
     blank_weights: Sequence[int] = ()  # their lines
 
     def merged(self) -> Self:
@@ -71,7 +72,7 @@ class Links:
 
     def to_raw(self) -> RawGraph:
         def values(key: Any, default: Any) -> Any:
-            if key == "weight":
+            if key in ("weight", self.weight_name):
                 return self.weight
             column = self.columns.get(key)
             return column and [default if value is None else value for value in column]
@@ -79,10 +80,7 @@ class Links:
         return RawGraph(self.nodes, self.source, self.target, self.directed, self.layered, values)
 
     def to_networkx(self) -> Any:
-        import networkx as nx
-
-        classes = [[nx.Graph, nx.DiGraph], [nx.MultiGraph, nx.MultiDiGraph]]
-        G = classes[self.layered][self.directed]()
+        G = empty_graph(self.directed, self.layered)
         G.add_nodes_from(self.nodes)
         set_node_columns(G, self.nodes, self.node_columns)
         data = [{"weight": weight} for weight in self.weight.tolist()]
@@ -90,6 +88,12 @@ class Links:
         ends = (map(self.nodes.__getitem__, end.tolist()) for end in (self.source, self.target))
         G.add_edges_from(zip(*ends, data, strict=True))
         return G
+
+
+def empty_graph(directed: bool, multigraph: bool) -> Any:
+    import networkx as nx
+
+    return [[nx.Graph, nx.DiGraph], [nx.MultiGraph, nx.MultiDiGraph]][multigraph][directed]()
 
 
 def set_node_columns(G: Any, nodes: Sequence[Any], columns: dict[str, Sequence[Any]]) -> None:

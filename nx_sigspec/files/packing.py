@@ -21,8 +21,9 @@ from itertools import count
 from numbers import Number
 from typing import Any
 
-import networkx as nx
 import numpy as np
+
+from nx_sigspec.files.links import empty_graph
 
 FORMAT = 1
 
@@ -114,7 +115,7 @@ def pack(G: Any, kind: str) -> Any:
     for name, value in G.graph.items():
         _to_json(value, "graph attribute {!r}", name)
 
-    packed = _empty_graph(G.is_directed(), G.is_multigraph())
+    packed = empty_graph(G.is_directed(), G.is_multigraph())
     packed.add_nodes_from(zip(ids.values(), node_data, strict=True))
     packed.add_edges_from(
         (ids[edge[0]], ids[edge[1]], data) for edge, data in zip(edges, edge_data, strict=True)
@@ -129,10 +130,6 @@ def pack(G: Any, kind: str) -> Any:
     }
     packed.graph[_MANIFEST_HOME[kind]] = _to_json(manifest, "an attribute name")
     return packed
-
-
-def _empty_graph(directed: bool, multigraph: bool) -> Any:
-    return [[nx.Graph, nx.DiGraph], [nx.MultiGraph, nx.MultiDiGraph]][multigraph][directed]()
 
 
 def _pack_records(
@@ -214,7 +211,7 @@ def unpack(packed: Any, manifest_text: str) -> Any:
         manifest = _from_json(manifest_text)
         if manifest["sigspec"] > FORMAT:
             raise ValueError(f"format {manifest['sigspec']} needs a newer nx-sigspec")
-        G = _empty_graph(packed.is_directed(), manifest["multigraph"] or packed.is_multigraph())
+        G = empty_graph(packed.is_directed(), manifest["multigraph"] or packed.is_multigraph())
         G.graph.update(manifest["graph"], **packed.graph)
         nodes = {}
         for stored, data in packed.nodes(data=True):

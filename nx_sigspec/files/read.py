@@ -55,7 +55,8 @@ def read_graph(
     nodes : path, optional
         A table with a row per node. Its other columns become node attributes.
     directed : bool, optional
-        By default a table is undirected, and any other file is as it says.
+        By default as the file says. A table is undirected, unless it is marked as directed in
+        the way of Gephi or KONECT.
     source, target : str, optional
         The columns of the two ends. Without a header they are "column1", "column2" and so on.
     weight : str or None
@@ -138,7 +139,7 @@ def _read_any(
             raise ValueError("this is XML or JSON, but neither GraphML nor GEXF")
         text = as_text(data, encoding)
         del data
-        return links_from(read_sheet(text, options.delimiter, progress), bool(directed), options)
+        return links_from(read_sheet(text, options.delimiter, progress), directed, options)
 
     if options != TableOptions(weight=options.weight, layer=options.layer, decimal=options.decimal):
         raise ValueError("the options source, target, header and delimiter are for tables")

@@ -37,7 +37,7 @@ class Sheet:
     full_widths: Array  # with the empty cells after it
     lines: Array
     delimiter: str
-    last_comment: str  # of those above the first row; it may name the columns
+    comments: list[str]  # above the first row; the last may name the columns
 
     def __len__(self) -> int:
         return len(self.starts)
@@ -76,6 +76,8 @@ class Sheet:
 
 
 def read_sheet(text: str, delimiter: str | None, progress: bool | None) -> Sheet:
+    if hint := re.match(r'(?i)"?sep=(.)"?\1*(?=\n)', text):  # which Excel obeys
+        text, delimiter = text[hint.end() :], delimiter or hint[1]
     # Above a table of numbers, a comment needs no space after its mark.
     head = re.match(r"(?:[ \t]*(?:[#%].*)?\n)*+(?=\s*\d+[\s,;|]+\d)", text) or re.match(
         rf"(?:(?:{_COMMENT}|[ \t]*)\n)*+", text
@@ -96,8 +98,8 @@ def read_sheet(text: str, delimiter: str | None, progress: bool | None) -> Sheet
         widths = np.clip(last_filled[starts + widths - 1] - starts, 0, widths)
     if delimiter == BLANKS:
         full_widths = widths
-    last_comment = comments.strip().split("\n")[-1]
-    sheet = Sheet(texts, codes, starts, widths, full_widths, lines, delimiter, last_comment)
+    above = comments.strip().split("\n")
+    sheet = Sheet(texts, codes, starts, widths, full_widths, lines, delimiter, above)
     keep = widths > 0
     for row in np.flatnonzero(keep & (full_widths == 1)).tolist():
         keep[row] = not re.fullmatch(_COMMENT, sheet.row(row)[0])

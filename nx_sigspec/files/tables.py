@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import re
 import unicodedata
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ import numpy as np
 from nx_sigspec.files import header as headers
 from nx_sigspec.files.cells import are_numbers, is_number, number_column, value_column
 from nx_sigspec.files.disk import warn
-from nx_sigspec.files.header import find_column, numbered, plain
+from nx_sigspec.files.header import find_column, is_filler, numbered, plain
 from nx_sigspec.files.links import Links
 from nx_sigspec.files.sheet import Sheet
 from nx_sigspec.runtime import Array
@@ -20,14 +21,29 @@ from nx_sigspec.runtime import Array
 # In order of preference.
 _WEIGHT_NAMES = (
     *("weight", "weights", "edgeweight", "w", "wt", "strength", "value", "count", "frequency"),
-    *("freq", "n", "score", "amount", "rating", "sign", "gewicht", "poids", "peso"),
+    *(
+        "freq",
+        "n",
+        "combinedscore",
+        "score",
+        "amount",
+        "rating",
+        "sign",
+        "gewicht",
+        "poids",
+        "peso",
+    ),
 )
 _NODE_ID_NAMES = ("id", "node", "nodeid", "vertex", "name", "label")
-_ROW_ID_NAMES = {"", "id", "edgeid", "index", "row", "key", "column1"}
-_NOT_WEIGHT_NAMES = {
-    *("time", "timestamp", "date", "year", "distance", "dist", "length", "km", "miles", "cost"),
-    *("type", "kind", "label", *_ROW_ID_NAMES),
-}
+_ROW_ID_NAMES = {"", "id", "edgeid", "index", "row", "key", "column1", "no", "nr", "idx", "rowid"}
+# A column with one of these words in its name holds numbers, but no strengths.
+_NOT_WEIGHT_WORDS = re.compile(
+    r"(?<![a-z])(?:(?:date|unix)?time(?:stamp)?|(?:unix)?ts|date|year|month|week|day|created|start|"
+    r"end|distance|dist|length|km|miles|cost|p.?val(?:ue)?|fdr|type|kind|label|group|class|"
+    r"category|(?:edge)?id|index|row|key)(?![a-z])"
+)
+# Unix times in seconds or milliseconds, and years with or without month and day.
+_TIME = re.compile(r"(?:[6-9]|1\d)\d{8}(?:\d{3}|\.\d+)?|(?:19|20)\d\d(?:[01]\d[0-3]\d)?")
 
 
 @dataclass(frozen=True)
@@ -53,7 +69,7 @@ class TableOptions:
             raise ValueError(f"delimiter must be one character, not {self.delimiter!r}")
 
 
-def links_from(sheet: Sheet, directed: bool, options: TableOptions) -> Links:
+def links_from(sheet: Sheet, directed: bool | None, options: TableOptions) -> Links:
     if not len(sheet):
         raise ValueError("it has no rows")
     if options.header is None and _is_matrix(sheet):
@@ -71,17 +87,35 @@ def links_from(sheet: Sheet, directed: bool, options: TableOptions) -> Links:
     if options.layer is not None:
         layer = find_column(names, "layer", options.layer)
     weight = _named_weight(body, names, options.weight)
+    used = [
+        position
+        for position in range(len(names))
+        if position != layer and not (header and is_filler(body, names, position))
+    ]
     if given:
         ends = find_column(names, "source", given[0]), find_column(names, "target", given[1])
     elif header:
-        ends = headers.named_ends(names) or _likely_ends(body, names, {weight, layer})
+        free = [position for position in used if position != weight]
+        if len(free) < 2:  # the first column holds nodes after all, or the rows lack an end
+            free = [position for position in range(len(names)) if position not in (weight, layer)]
+        ends = headers.named_ends(names) or _likely_ends(body, names, free)
     else:
-        ends = 0, 1
+        ends = _first_two(body, names)
     if ends[0] == ends[1]:
         raise ValueError("source and target are the same column")
-    others = [position for position in range(len(names)) if position not in (*ends, layer)]
+    others = [position for position in used if position not in ends]
+    doubted = False
     if options.weight == "weight" and weight not in others:
-        weight = _unnamed_weight(body, header, others)
+        weight = _unnamed_weight(body, names, others, ends, headed=bool(header))
+        if weight is not None and (doubted := bool(headers.named_ends(names))):
+            warn(f"{names[weight]!r} serves as the weight; the weight option can change that")
+    if re.match(r"% *bip\b", sheet.comments[0]) and _share_names(body, *ends):
+        raise ValueError(
+            "it says 'bip', so the same number means one node in the first column and another in "
+            "the second; put a letter before the ids of one column"
+        )
+    if directed is None:
+        directed = _says_directed(body, keys)
 
     nodes, source, target = _read_ends(body, [names[end] for end in ends], ends)
     weights, blank = np.ones(len(body)), np.zeros(len(body), bool)
@@ -94,15 +128,22 @@ def links_from(sheet: Sheet, directed: bool, options: TableOptions) -> Links:
     columns: dict[str, Sequence[Any]] = {
         names[position]: value_column(body, position, options.decimal)
         for position in others
-        if position != weight
+        if position != weight or doubted
     }
     for name in {"weight", "layer"} & set(columns):  # another column, or none, has that role
         columns[f"{name}_column"] = columns.pop(name)
     if layer is not None:
         body.refuse(body.column(layer) == 0, f"the layer ({names[layer]!r}) is empty")
         columns["layer"] = columns[options.layer or "layer"] = body.spell(body.column(layer))
-    layered, blanks = layer is not None, body.lines[blank].tolist()
-    return Links(nodes, source, target, weights, directed, columns, layered, blank_weights=blanks)
+    links = Links(nodes, source, target, weights, directed, columns, layered=layer is not None)
+    name = None if weight is None else names[weight]
+    return replace(links, weight_name=name, blank_weights=body.lines[blank].tolist())
+
+
+def _says_directed(body: Sheet, keys: list[str]) -> bool:
+    """As Gephi does in its column "Type", and KONECT in its first line."""
+    types = body.distinct(body.column(keys.index("type")))[0] if "type" in keys else []
+    return set(map(plain, types)) == {"directed"} or bool(re.match(r"% *asym\b", body.comments[0]))
 
 
 def _is_matrix(sheet: Sheet) -> bool:
@@ -133,51 +174,80 @@ def _named_weight(body: Sheet, names: list[str], wanted: str | None) -> int | No
     return None
 
 
-def _unnamed_weight(body: Sheet, header: list[str] | None, others: list[int]) -> int | None:
-    """The third column, where the columns go by position and it holds numbers."""
-    if header is None:
-        if 2 in others and _sample(body, 2)[0].startswith("{'"):
+def _unnamed_weight(
+    body: Sheet, names: list[str], others: list[int], ends: tuple[int, int], headed: bool
+) -> int | None:
+    """The numbers right after the ends, unless they are times or have a rival."""
+    after = max(ends) + 1
+    if headed:
+        numeric = [
+            position
+            for position in others
+            if not _NOT_WEIGHT_WORDS.search(
+                re.sub(r"(?<=[a-z])(?=[A-Z])", " ", names[position]).lower()
+            )
+            and sum(map(is_number, cells := _sample(body, position))) > len(cells) / 2
+        ]
+    else:
+        cells = _sample(body, 2) if 2 in others and after <= 2 else [""]
+        if cells[0].startswith("{'"):
             raise ValueError(
                 f"{body.quote(0)} holds a Python dict; read the file with networkx.read_edgelist"
             )
-        return 2 if others[:1] == [2] and any(map(is_number, _sample(body, 2))) else None
-    numeric = [
-        position
-        for position in others
-        if plain(header[position]) not in _NOT_WEIGHT_NAMES
-        and sum(map(is_number, cells := _sample(body, position))) > len(cells) / 2
-    ]
-    if numeric == others == [2] and not headers.named_ends(header):
-        return 2
-    if numeric:
-        found = ", ".join(repr(header[position]) for position in numeric)
-        warn(
-            f"no column is called weight, so each row counts 1; to use {found}, name it in the "
-            "weight option"
-        )
+        numeric = [2] if any(map(is_number, cells)) else []
+    if not numeric:
+        return None
+    found, cells = ", ".join(repr(names[p]) for p in numeric), _sample(body, numeric[0])
+    times = all(map(_TIME.fullmatch, cells)) and not all(cell.endswith("00") for cell in cells)
+    if numeric == [after] and not times:
+        return after
+    cause = f"{names[numeric[0]]!r} seems to hold times" if times else "no column is called weight"
+    warn(f"{cause}, so each row counts 1; to use {found}, name it in the weight option")
     return None
 
 
-def _likely_ends(body: Sheet, names: list[str], taken: set[int | None]) -> tuple[int, int]:
-    free = [position for position in range(len(names)) if position not in taken]
+def _share_names(body: Sheet, first: int, second: int) -> bool:
+    return bool(np.isin(body.column(first), body.column(second)).any())
+
+
+def _counts_rows(body: Sheet, position: int) -> bool:
+    cells = _sample(body, position)
+    return any(cells == [str(first + row) for row in range(len(cells))] for first in (0, 1))
+
+
+def _which_ends(names: list[str]) -> ValueError:
+    return ValueError(
+        f"which of the columns {', '.join(map(repr, names))} hold the two ends of a link? "
+        "Set the source and target options"
+    )
+
+
+def _first_two(body: Sheet, names: list[str]) -> tuple[int, int]:
+    """Unless the third column has the better claim, as in "Ann likes Bob" or "1,Ann,Bob"."""
+    if (
+        len(names) > 2
+        and not any(map(is_number, _sample(body, 2)))
+        and (_share_names(body, 0, 2) or _share_names(body, 1, 2))
+        and not _share_names(body, 0, 1)
+    ):
+        raise _which_ends(names)
+    return 0, 1
+
+
+def _likely_ends(body: Sheet, names: list[str], free: list[int]) -> tuple[int, int]:
     if len(free) > 2 and plain(names[free[0]]) in _ROW_ID_NAMES:
         free = free[1:]
     if pair := headers.paired_ends([names[position] for position in free]):
         return free[pair[0]], free[pair[1]]
-
-    def share_names(first: int, second: int) -> bool:
-        return bool(np.isin(body.column(first), body.column(second)).any())
-
+    if len(free) > 2 and len(body) > 3 and _counts_rows(body, free[0]):
+        raise _which_ends(names)  # row numbers, or a row for each node
     # Two kinds of node share no names, but then only an amount should follow.
     if len(free) < 2 or (
         len(free) > 2
-        and not share_names(*free[:2])
-        and (share_names(*free[1:3]) or not are_numbers(_sample(body, free[2])))
+        and not _share_names(body, *free[:2])
+        and (_share_names(body, *free[1:3]) or not are_numbers(_sample(body, free[2])))
     ):
-        raise ValueError(
-            f"which of the columns {', '.join(map(repr, names))} hold the two ends of a link? "
-            "Set the source and target options"
-        )
+        raise _which_ends(names)
     return free[0], free[1]
 
 
@@ -198,12 +268,13 @@ def _read_ends(
 
 
 def warn_of_lookalikes(names: list[str]) -> None:
-    """Such as "é" in one character and in two, or a space that does not break."""
-    if not "".join(names).isascii():
+    """Such as "é" in one character and in two, a space that does not break, or 7 and 7.0."""
+    text = "\n".join(names) + "\n"
+    if not text.isascii() or ".0\n" in text:
         seen: dict[str, str] = {}
         for name in names:
-            twin = seen.setdefault(unicodedata.normalize("NFC", name).replace("\xa0", " "), name)
-            if twin != name:
+            look = unicodedata.normalize("NFC", name).replace("\xa0", " ").removesuffix(".0")
+            if (twin := seen.setdefault(look, name)) != name:
                 warn(f"the nodes {twin!a} and {name!a} look alike, but are kept apart")
                 return
 
@@ -216,12 +287,15 @@ def node_table_from(
         raise ValueError("it has no rows")
     names, body = _split_node_header(sheet, known)
     keys = [plain(name) for name in names]
-    candidates = [*(keys.index(key) for key in _NODE_ID_NAMES if key in keys), 0]
+    named = [keys.index(key) for key in _NODE_ID_NAMES if key in keys]
+    counted = names != numbered(len(names)) and is_filler(body, names, 0)
 
     def matches(position: int) -> int:
         return sum(name in known for name in body.distinct(body.column(position))[0])
 
-    position = max(candidates, key=matches)
+    # Row numbers may match the nodes by chance, so the ids in any other column come first.
+    first_columns = [0] if not counted else [] if any(map(matches, named)) else [1, 0]
+    position = max([*named, *first_columns], key=matches)
     if known and not matches(position):
         raise ValueError(
             f"no id in column {names[position]!r} is a node of the graph, such as "
@@ -237,7 +311,7 @@ def node_table_from(
     return body.spell(body.column(position)), {
         name: value_column(body, other, decimal)
         for other, name in enumerate(names)
-        if other != position
+        if other != position and (other or not counted)
     }
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from nx_sigspec.files.disk import PathLike, replacing, suffix_of
+from nx_sigspec.files.links import empty_graph
 from nx_sigspec.files.sheet import write_sheet
 from nx_sigspec.network.attributes import attribute_holder
 from nx_sigspec.network.network import Network, graph_library, read_raw
@@ -69,8 +70,7 @@ def _as_networkx(G: Any) -> Any:
         H = nx.empty_graph(len(raw.nodes), nx.DiGraph if raw.directed else nx.Graph)
         H.add_weighted_edges_from(zip(*ends, raw.values("weight", 1), strict=True))  # type: ignore[arg-type]
         return H
-    classes = [[nx.Graph, nx.DiGraph], [nx.MultiGraph, nx.MultiDiGraph]]
-    H = classes[G.has_multiple()][raw.directed]()
+    H = empty_graph(raw.directed, G.has_multiple())
     H.graph.update({name: G[name] for name in G.attributes()})
     H.add_nodes_from((vertex.index, vertex.attributes()) for vertex in G.vs)
     H.add_edges_from(zip(*ends, (edge.attributes() for edge in G.es), strict=True))
@@ -87,8 +87,9 @@ def _write_tables(G: Any, path: PathLike, nodes_path: PathLike | None) -> None:
     edges = list(G.edges(data=True))
     ends = {"source": [name_of[e[0]] for e in edges], "target": [name_of[e[1]] for e in edges]}
     links = _table("edge", ends, [edge[2] for edge in edges])
-    if "weight" in links:
-        links["weight"] = [1 if weight is None else weight for weight in links["weight"]]
+    if len(links) > 2:  # or another column of numbers would be read back as the weight
+        weights = links.get("weight", [None] * len(edges))
+        links["weight"] = [1 if weight is None else weight for weight in weights]
     about = _table("node", {"id": list(name_of.values())}, list(G.nodes.values()))
     tables = [(path, links)]
     if nodes_path is not None:

@@ -232,3 +232,10 @@ def test_help(capsys, command):
     with pytest.raises(SystemExit, match="0"):
         main([command, "--help"])
     assert f"Example: sigspec {command}" in capsys.readouterr().out
+
+
+def test_a_weight_under_another_name_is_announced_and_can_be_the_distance(capsys):
+    Path("roads.csv").write_text("town1,town2,minutes\na,b,2\nb,c,6\n")
+    run("centrality roads.csv --distance minutes -o out.csv")
+    assert "weighted by 'minutes'" in capsys.readouterr().out
+    assert column("out.csv", "closeness", float)["b"] == pytest.approx(2 / 8)

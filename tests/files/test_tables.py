@@ -50,6 +50,9 @@ SPELLINGS = {
     "paired names": "gene_a,gene_b,score\n" + ROWS,
     "row numbers": "".join(f"{i or ''},{row}\n" for i, row in enumerate(CLEAN.splitlines())),
     "no header": ROWS,
+    "Excel's hint, no header": "sep=;\n" + GERMAN.partition("\n")[2],
+    "empty first columns": each_line(",,{},{},{}\n", "wer,wen,wie oft\n" + ROWS),
+    "STRING's score": "a1,a2,combined_score\n" + ROWS,
     "empty rows": "\n,,\n" + CLEAN.replace("\n", "\n\n,,\n  \n"),
     "title": "Who knows whom\n\n" + CLEAN,
     "title with commas": "Survey, wave 2, May\nExported by:,Ann,\n" + CLEAN,
@@ -131,6 +134,10 @@ def test_an_ambiguous_first_row_asks(read):
         ("source,target,source\na,b,c\n", "2 columns are called 'source'"),
         ("target,weight\na,1\nb,2\n", "which of the columns"),
         ("year,who,whom\n2001,a,b\n2002,b,c\n", "which of the columns"),
+        ("a pp b\nb pp c\nc pd a\n", "which of the columns"),
+        ("case,boss,aide\n1,2,3\n2,3,4\n3,1,4\n4,1,2\n", "which of the columns"),
+        ("0,a,b\n1,b,c\n", "which of the columns"),
+        ("% bip unweighted\n1 1\n1 2\n", "'bip'"),
         ("a b {'weight': 3}\n", "read_edgelist"),
         ("", "no rows"),
         ("a\nb\n", "two cells"),
@@ -186,9 +193,61 @@ def test_sums_do_not_depend_on_the_order_of_rows(read):
     assert len({read("\n".join(order)).size("weight") for order in orders}) == 1
 
 
+@pytest.mark.parametrize(
+    "header", ['"","boss","aide","hours"', "Unnamed: 0,boss,aide,hours", ",0,1,2", ",from,to,n"]
+)
+def test_row_numbers_of_r_and_pandas_change_nothing(read, header):
+    G = read(f"{header}\n1,a,b,4\n3,b,c,5\n")
+    assert list(G.edges(data=True)) == [("a", "b", {"weight": 4}), ("b", "c", {"weight": 5})]
+
+
+def test_columns_that_pandas_numbered(read):
+    assert weights(read("0,1,2\na,b,4\nb,c,5\n")) == {("a", "b"): 4, ("b", "c"): 5}
+    assert weights(read("0,1,2\n1,2,5\n")) == {("0", "1"): 2, ("1", "2"): 5}
+
+
+@pytest.mark.parametrize("name", ["id", "person"])
+def test_row_numbers_are_neither_ids_nor_attributes(read, name):
+    G = read("1,2\n2,3\n", nodes=f'"",{name},age\n1,3,30\n2,1,10\n3,2,20\n')
+    assert dict(G.nodes(data=True)) == {n: {"age": 10 * int(n)} for n in "123"}
+    assert read("1,2\n2,3\n", nodes=",id,age\n1,3,30\n2,9,90\n").nodes["3"] == {"age": 30}
+    assert read("1,2\n2,3\n", nodes=",age\n1,3\n2,9\n").nodes["2"] == {"age": 9}
+
+
+@pytest.mark.parametrize("time", ["1082040961", "1082040961123", "2011", "20110131"])
+def test_times_are_not_weights(read, time):
+    text = f"1 2 {time}\n2 3 {time}\n"
+    with pytest.warns(UserWarning, match="'column3' seems to hold times"):
+        assert read(text)["1"]["2"] == {"weight": 1, "column3": int(time)}
+    assert read(text, weight="column3")["1"]["2"] == {"weight": int(time)}
+
+
+@pytest.mark.parametrize("name", ["created_at", "startYear", "UNIXTS", "dist_km", "p.value"])
+def test_names_that_are_not_weights(read, name):
+    assert read(f"user1,user2,{name}\na,b,5\n")["a"]["b"] == {"weight": 1, name: 5}
+
+
+@pytest.mark.parametrize(
+    "text", ["Source,Target,Type\n1,2,Directed\n2,1,Directed\n", "% asym unweighted\n1 2\n2 1\n"]
+)
+def test_a_table_that_says_it_is_directed(read, text):
+    assert set(read(text).edges) == {("1", "2"), ("2", "1")}
+    assert weights(read(text, directed=False)) == {("1", "2"): 2}
+    assert not read(text.replace("Dir", "Undir").replace("asym", "sym")).is_directed()
+
+
+def test_a_written_attribute_does_not_come_back_as_the_weight(tmp_path):
+    ss.write_graph(nx.Graph([("a", "b", {"score": 5})]), tmp_path / "links.csv")
+    assert ss.read_graph(tmp_path / "links.csv")["a"]["b"] == {"weight": 1, "score": 5}
+
+
 def test_doubts_are_voiced(read):
     with pytest.warns(UserWarning, match="'meetings'") as caught:
-        assert read("source,target,meetings\na,b,5\n")["a"]["b"] == {"weight": 1, "meetings": 5}
+        assert read("source,target,meetings\na,b,5\n")["a"]["b"] == {"weight": 5, "meetings": 5}
+    with pytest.warns(UserWarning, match="counts 1; to use 'calls', 'mails'"):
+        assert read("source,target,calls,mails\na,b,5,6\n").size("weight") == 1
+    with pytest.warns(UserWarning, match="'2' and '2.0' look alike"):
+        assert len(read("source,target\n2,3\n1,2.0\n")) == 4
     assert caught[0].filename.endswith("conftest.py")
     with pytest.warns(UserWarning, match="look alike"):
         assert len(read("source,target\nZo\u00eb,Zoe\u0308\n")) == 2
