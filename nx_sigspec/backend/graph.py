@@ -48,7 +48,7 @@ def registered(function: Callable[..., _Result]) -> Callable[..., _Result]:
     return dispatched
 
 
-def read_network(G: Any, *, weight: Any = None, distance: Any = None) -> Network:
+def read_network(G: Any, *, weight: Any = None) -> Network:
     """As in NetworkX, an attribute that no edge has counts as 1 on each."""
     raw = read_raw(G)
 
@@ -56,4 +56,4 @@ def read_network(G: Any, *, weight: Any = None, distance: Any = None) -> Network
         found = raw.values(key, default)
         return np.ones(raw.source.size) if found is None and key != "weight" else found
 
-    return Network.from_raw(G, raw._replace(values=values), weight, distance)
+    return Network.from_raw(G, raw._replace(values=values), weight)

@@ -14,6 +14,13 @@ _OUR_KEYWORDS = {"effort", "spectrum_attr"}
 _may_decline = ContextVar("may_decline", default=False)
 
 
+class _NoCache(dict[Any, Any]):
+    """NetworkX would keep each `Handle` here, and warn when any thread found one."""
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        pass
+
+
 def __getattr__(name: str) -> Any:
     """The registered functions, loaded on first use."""
     if "sigspec" not in getattr(_networkx_function(name), "backends", ()):
@@ -24,6 +31,9 @@ def __getattr__(name: str) -> Any:
 
 def can_run(name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> bool:
     _may_decline.set(False)
+    cache = getattr(args[0] if args else kwargs.get("G"), "__networkx_cache__", None)
+    if cache is not None:
+        cache.setdefault("backends", {})["sigspec"] = _NoCache()
     return True
 
 
@@ -35,9 +45,8 @@ def should_run(name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> bool
 
 
 def convert_from_nx(G: Any, *_: Any, **__: Any) -> Handle:
-    # NetworkX is about to keep the result in this dict, and would warn on finding it there.
     cache = getattr(G, "__networkx_cache__", None) or {}
-    cache.get("backends", {}).pop("sigspec", None)
+    cache.get("backends", {}).pop("sigspec", None)  # leave nothing of ours on the graph
     return Handle(G, _may_decline.get())
 
 

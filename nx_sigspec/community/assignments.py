@@ -29,6 +29,9 @@ class Assignments:
     def _read(self, network: Network, option: str, given: Any) -> Array | None:
         if given is None:
             return None
+        given = (
+            getattr(given, "communities", given) if hasattr(given, "ids") else given
+        )  # from igraph
         if isinstance(given, Communities):
             numbers = _numbers(network, option, given.nodes)
             ids, positions = given.ids, given.labels
@@ -107,7 +110,7 @@ def _nodes_and_ids(network: Network, option: str, given: Any) -> tuple[Any, list
 
 
 def _numbers(network: Network, option: str, nodes: Any) -> Array:
-    if nodes is network.nodes or nodes == network.nodes:
+    if nodes == network.nodes:
         return network.numbers
     try:
         return np.fromiter(map(network.number_of.__getitem__, nodes), np.int32, len(nodes))

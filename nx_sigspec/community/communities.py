@@ -47,7 +47,7 @@ class Communities(Sequence[set[Hashable]]):
         self._network = network
         self._quality = quality or Quality([(network, 1.0)])
         self.by_number = largest_first(labels)
-        self.nodes = network.nodes
+        self.nodes = network.nodes[:]  # a copy, or sorting it would spoil the network
         self.labels = self.by_number[network.numbers]
         self.labels.flags.writeable = False
         self.ids: list[Any] = list(range(int(self.labels.max(initial=-1)) + 1))

@@ -22,6 +22,7 @@ from nx_sigspec.engine.solve import EFFORTS, solve
 from nx_sigspec.network import Network
 from nx_sigspec.network.attributes import attribute_holder
 from nx_sigspec.network.layers import read_layers
+from nx_sigspec.network.network import is_layer_mapping
 from nx_sigspec.runtime import Array, Progress, Seed, Workers, as_seed, one_of
 
 OBJECTIVES = ("modularity", "cpm")
@@ -119,7 +120,7 @@ def spectrum_communities(
     network, layers = read_layers(G, layer, weight)
     if not signed:
         network.refuse_negative_weights("pass signed=True if negative links are meant")
-    shares = _layer_shares(G if isinstance(G, Mapping) else layer, layers, layer_weights)
+    shares = _layer_shares(G if is_layer_mapping(G) else layer, layers, layer_weights)
     quality = Quality(shares or [(network, 1.0)], resolution, objective)
     given = Assignments(network, initial, fixed)
     limits = checked_limits(len(network), k, min_size, max_size, given)

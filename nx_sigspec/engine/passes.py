@@ -31,7 +31,8 @@ def attempt(level: Level, rules: Rules, workers: Workers, plan: Attempt) -> Arra
         labels = shuffled(0, labels.size, np.array([seed], Offset)) % Index(count)
         labels, seed = _pass(level, rules, workers, labels, seed, plan.relax_from), seed // 2
     elif rules.binds and (plan.loosen or (plan.start is None and rules.has_floor)):
-        repaired = repair(level, rules, _loose_pass(level, rules, workers, labels, plan))
+        loose = _loose_pass(level, rules, workers, labels, plan)
+        repaired = repair(level, rules, loose, thrifty=not plan.loosen)
         if repaired is None:
             return None
         labels = repaired

@@ -85,9 +85,9 @@ def _breed(level: Level, rules: Rules, workers: Workers, mating: Mating) -> Solu
 def _stranger(search: Search, like: Array) -> Array:
     """A partition from elsewhere, whose cuts offer the parents new ways to split."""
     level, kind = search.level, search.rng.random()
-    plan = search.scattered(1, like)[0] if kind < 0.25 else search.fresh(1)[0]
-    if kind > 0.6:
-        level = level._replace(mass=level.mass * search.rng.uniform(1, 2))
+    plan = search.scattered(1, like)[0] if kind < 0.25 else search.rng.choice(search.fresh(2))
+    if kind > 0.5:
+        level = level._replace(mass=level.mass * search.rng.uniform(0.7, 2))
     labels = attempt(level, search.rules, search.workers, plan)
     assert labels is not None
     return labels

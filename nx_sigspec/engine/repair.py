@@ -62,11 +62,19 @@ def peel(level: Level, sign: Array, labels: Array, count: int) -> Array:
     return labels
 
 
-def repair(level: Level, rules: Rules, labels: Array) -> Array | None:
-    """Takes labels with enough communities. Can fail only where nodes stand for several."""
+def repair(level: Level, rules: Rules, labels: Array, thrifty: bool) -> Array | None:
+    """Takes labels with enough communities. Can fail only where nodes stand for several.
+
+    Merging alone overshoots a minimum size. `thrifty` stops it at as many communities as the
+    nodes can fill, and tops those up node by node.
+    """
     fewest, most = count_range(level, rules)
     labels = labels.copy()
-    labels = _merge(contract(level, labels, compact(labels)), rules, fewest, most)[labels]
+    count = compact(labels)
+    if thrifty:
+        filled = np.minimum(sizes(level, labels), rules.smallest).sum() / rules.smallest
+        fewest = int(np.clip(np.ceil(filled), fewest, most))
+    labels = _merge(contract(level, labels, count), rules, fewest, most)[labels]
     for mode in (SHRINK, GROW):
         while True:
             size = sizes(level, labels)

@@ -24,7 +24,7 @@ from nx_sigspec.runtime import Array, Progress, Workers
 SLOW_CONVERGENCE = 2e-3  # a first polish that gains this much has more to give, as on meshes
 CONVERGED = 2.5e-4
 POOR_START = 1e-2
-MOST_POLISHES = 12
+MOST_POLISHES = 8
 # Small graphs get extra attempts while their work adds up to this, which takes milliseconds.
 SPARE_WORK = 150_000
 MOST_EXTRA_ATTEMPTS = 16
@@ -109,13 +109,15 @@ def balanced(search: Search, kept: Sequence[Array] = ()) -> Solution:
     if extra:
         best = search.round(search.scattered(extra, best.labels), [best.labels], 4)
     relax_from, enough = 0 if extra else 1, SLOW_CONVERGENCE
-    for _ in range(MOST_POLISHES):
+    for done in range(MOST_POLISHES):
         if search.out_of_time():
             break
         before, best = best.score, search.polished(best, relax_from)
-        if best.score - before < enough * search.total_weight:
+        gain = (best.score - before) / search.total_weight
+        if gain < enough:
             break
-        relax_from, enough = 0, CONVERGED
+        if not done:
+            relax_from, enough = 0, max(CONVERGED, gain / 16)
     return best
 
 

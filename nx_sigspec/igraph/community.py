@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import Any
 
 import igraph
@@ -65,9 +66,12 @@ def translated(g: Any, weights: Any, options: dict[str, Any]) -> dict[str, Any]:
         raise TypeError(f"expected an igraph.Graph, not {type(g).__name__}")
     if "weight" in options:
         raise TypeError("for an igraph graph the option is spelt weights=, not weight=")
-    if isinstance(weights, str) and g.ecount() and weights not in g.edge_attributes():
+    layered = isinstance(options.get("layer"), Mapping)  # then any one layer may have it
+    if (
+        isinstance(weights, str)
+        and not layered
+        and g.ecount()
+        and weights not in g.edge_attributes()
+    ):
         raise ValueError(f"weights={weights!r}, but no edge has that attribute")
-    earlier = {
-        name: value.communities for name, value in options.items() if isinstance(value, _Clustering)
-    }
-    return {**options, **earlier, "weight": weights}
+    return {**options, "weight": weights}

@@ -11,7 +11,7 @@ from nx_sigspec.network.network import Network, graph_library
 def attribute_holder(G: Any) -> Any:
     """The NetworkX or igraph graph behind `G`."""
     graph = G.graph if isinstance(G, Network) else G
-    if isinstance(graph, Mapping) or graph_library(graph) == "scipy":
+    if graph is None or isinstance(graph, Mapping) or graph_library(graph) == "scipy":
         raise TypeError("node attributes need one NetworkX or igraph graph to live on")
     return graph
 

@@ -16,6 +16,10 @@ MAX_NODES = 1_000_000_000
 MAX_EDGES = 1_000_000_000
 
 
+class MissingAttributeError(ValueError):
+    """No edge has the attribute that the caller named."""
+
+
 class Edges(NamedTuple):
     """One entry per edge, loops and parallel edges included, in no particular order."""
 
@@ -85,7 +89,7 @@ def _lookup(graph: RawGraph, key: Any, option: str) -> Sequence[Any] | Array | N
         return None
     values = graph.values(key, 1)
     if values is None and key != "weight":
-        raise ValueError(f"{option}={key!r}, but no edge has that attribute")
+        raise MissingAttributeError(f"{option}={key!r}, but no edge has that attribute")
     return values
 
 

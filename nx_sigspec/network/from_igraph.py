@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import gc
 import marshal
+from collections.abc import Mapping, Set
 from itertools import repeat
 from operator import is_
 from typing import Any
@@ -28,7 +29,8 @@ def read_igraph(g: Any) -> RawGraph:
             column = g.es[key]  # igraph fills the gaps of an attribute with None
             gaps = any(map(is_, column, repeat(None)))
             return [default if value is None else value for value in column] if gaps else column
-        if not hasattr(key, "__len__") or len(key) != g.ecount():
+        in_order = hasattr(key, "__len__") and not isinstance(key, Mapping | Set)
+        if not in_order or getattr(key, "ndim", 1) != 1 or len(key) != g.ecount():
             raise ValueError(f"expected an attribute name or {g.ecount()} values, one per edge")
         return key if isinstance(key, np.ndarray) else list(key)
 

@@ -8,8 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from nx_sigspec.network.edges import Edges, RawGraph
-from nx_sigspec.network.network import Network, as_network, graph_library, read_raw
+from nx_sigspec.network.edges import Edges, MissingAttributeError, RawGraph
+from nx_sigspec.network.network import (
+    Network,
+    as_network,
+    graph_library,
+    is_layer_mapping,
+    read_raw,
+)
 from nx_sigspec.runtime import Array
 
 OWN_LINKS = "links"
@@ -19,9 +25,9 @@ def read_layers(G: Any, layer: Any, weight: Any) -> tuple[Network, dict[Hashable
     """All the edges together, and each layer on the same node numbers, ordered by name.
 
     `layer` is None (one layer), an edge attribute, or a mapping from names to graphs; `G` may be
-    that mapping too. Beside a mapping, `G` is one more layer unless the others hold all its edges.
+    that mapping too. Beside a mapping, `G` is one more layer unless it merely repeats the others.
     """
-    if isinstance(G, Mapping):
+    if is_layer_mapping(G):
         if layer is not None:
             raise ValueError("pass a mapping of graphs or layer=, not both")
         whole, layers = _from_graphs(None, G, weight)
@@ -72,14 +78,14 @@ def _from_graphs(
     if not graphs:
         raise ValueError("the mapping of layers is empty")
     given = [*([] if G is None else [G]), *graphs.values()]
-    parts = [as_network(graph, weight=weight) for graph in given]
+    parts = _weighted_where_possible(given, weight)
     labels = _matching_labels(parts)
     union = list(dict.fromkeys(chain.from_iterable(labels)))
-    named_igraph = G is not None and labels[0] is not parts[0].nodes
-    if named_igraph and len(union) > len(parts[0]):
+    on_igraph = G is not None and _is_igraph(parts[0])
+    if on_igraph and len(union) > len(parts[0]):
         raise ValueError(f"node {union[len(parts[0])]!r} of a layer is not in the graph")
     nowhere = np.empty(0, np.int32)
-    nodes = range(len(union)) if named_igraph else union
+    nodes = range(len(union)) if on_igraph else union
     owner = graphs if G is None else parts[0].graph
     frame = Network.from_raw(
         owner, RawGraph(nodes, nowhere, nowhere, False, True, lambda *_: None), None
@@ -93,16 +99,38 @@ def _from_graphs(
 
     placed = list(map(on_frame, parts, labels))
     layers = dict(zip(graphs, placed[-len(graphs) :], strict=True))
-    if G is not None and not _covers(placed[1:], placed[0]):
+    if G is not None and not _repeats(placed[0], placed[1:]):
         if OWN_LINKS in layers:
             raise ValueError(f"the layer name {OWN_LINKS!r} is taken by the graph's own edges")
         layers[OWN_LINKS] = placed[0]
     return _flattened(frame, list(layers.values())), layers
 
 
+def _weighted_where_possible(graphs: list[Any], weight: Any) -> list[Network]:
+    """A weight attribute is only misspelt if no layer has it."""
+    parts, missing = [], []
+    for graph in graphs:
+        try:
+            parts.append(as_network(graph, weight=weight))
+        except MissingAttributeError as error:
+            parts.append(as_network(graph, weight=None))
+            missing.append(error)
+    if missing and len(missing) == sum(part.edges.source.size > 0 for part in parts):
+        raise missing[0]
+    return parts
+
+
+def _is_igraph(part: Network) -> bool:
+    return (
+        part.graph is not None
+        and not isinstance(part.graph, Mapping)
+        and graph_library(part.graph) == "igraph"
+    )
+
+
 def _matching_labels(parts: list[Network]) -> list[Sequence[Hashable]]:
     """igraph vertices match by name where every igraph layer has names, otherwise by index."""
-    igraphs = [part for part in parts if graph_library(part.graph) == "igraph"]
+    igraphs = [part for part in parts if _is_igraph(part)]
     if not all("name" in part.graph.vertex_attributes() or not len(part) for part in igraphs):
         igraphs = []
     labels = [
@@ -115,13 +143,17 @@ def _matching_labels(parts: list[Network]) -> list[Sequence[Hashable]]:
     return labels
 
 
-def _covers(layers: list[Network], links: Network) -> bool:
+def _repeats(links: Network, layers: list[Network]) -> bool:
+    """Whether `links` joins no nodes, or just those that one layer or all together join."""
+
     def pairs(network: Network) -> Array:
         source, target = network.edges[:2]
         low, high = np.minimum(source, target), np.maximum(source, target)
-        return np.asarray(low.astype(np.int64) * len(network) + high)
+        return np.unique(low.astype(np.int64) * len(network) + high)
 
-    return bool(np.isin(pairs(links), np.concatenate(list(map(pairs, layers)))).all())
+    own, each = pairs(links), list(map(pairs, layers))
+    together = np.unique(np.concatenate(each))
+    return not own.size or any(np.array_equal(own, other) for other in (*each, together))
 
 
 def _flattened(frame: Network, layers: list[Network]) -> Network:

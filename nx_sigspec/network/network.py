@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import cached_property
 from typing import Any, TypeVar, cast
 
@@ -83,6 +83,11 @@ class Network:
         kind = "directed" if self.directed else "undirected"
         return f"<Network: {len(self):,} nodes, {self.edges.source.size:,} {kind} edges>"
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickle, and so a pickled result, leaves out the caller's graph and its attributes."""
+        names = {key: None for key in ("weight", "distance") if callable(getattr(self, key))}
+        return vars(self) | names | {"graph": None, "_derived": {}}
+
     def with_edges(self, edges: Edges, *, directed: bool | None = None) -> Network:
         """The same nodes with other edges."""
         other = Network.__new__(Network)
@@ -117,10 +122,10 @@ class Network:
             lambda: build_csr(len(self), source, target, weight, mirror=mirror),
         )
 
-    def lengths(self, *, reverse: bool = False, symmetric: bool = False) -> Csr:
+    def lengths(self, *, reverse: bool = False) -> Csr:
         """Out-neighbours (in-neighbours with `reverse`) and the shortest length to each."""
-        mirror = symmetric or not self.directed
-        reverse = reverse and not mirror
+        mirror = not self.directed
+        reverse = reverse and self.directed
 
         def build() -> Csr:
             edges = self.edges
@@ -129,7 +134,7 @@ class Network:
             ends = (edges.target, edges.source) if reverse else (edges.source, edges.target)
             return build_csr(len(self), *ends, edges.length, mirror=mirror, shortest=True)
 
-        return self.derived(("lengths", mirror, reverse), build)
+        return self.derived(("lengths", reverse), build)
 
     def refuse_negative_weights(self, advice: str) -> None:
         weight = self.edges.weight
@@ -162,6 +167,10 @@ def as_network(G: Any, *, weight: Any = "weight", distance: Any = None) -> Netwo
         ("without", weight is None, distance is None),
         lambda: G.with_edges(G.edges._replace(weight=strengths, length=lengths)),
     )
+
+
+def is_layer_mapping(value: Any) -> bool:
+    return isinstance(value, Mapping) and not hasattr(value, "tocsr")  # a DOK array is a dict
 
 
 def graph_library(G: Any) -> str:

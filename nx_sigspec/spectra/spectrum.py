@@ -50,6 +50,7 @@ class Spectrum:
     wrong_pairs: int | None = None
 
     def __post_init__(self) -> None:
+        self.nodes = self.nodes[:]  # a copy, or sorting it would spoil the network it came from
         one_of("model", self.model, stored.MODELS)
         if self.in_vectors is None:
             self.in_vectors = self.vectors

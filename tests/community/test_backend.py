@@ -86,3 +86,15 @@ def test_max_level_picks_one_of_the_partitions(family):
 def test_importing_networkx_loads_nothing_heavy():
     script = "import sys, networkx; print(*{'numba', 'numpy', 'scipy'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-W", "error", "-c", script]).strip() == b""
+
+
+def test_threads_that_share_a_graph_get_no_cache_warning(monkeypatch):
+    G, look_up = graph(TRIANGLES), nx.utils.backends._get_from_cache
+
+    def let_another_call_cut_in(*args, **kwargs):
+        monkeypatch.undo()
+        louvain(G, backend="sigspec")
+        return look_up(*args, **kwargs)
+
+    monkeypatch.setattr(nx.utils.backends, "_get_from_cache", let_another_call_cut_in)
+    assert spelled(louvain(G, backend="sigspec")) == "abc/def"

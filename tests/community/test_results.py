@@ -124,3 +124,57 @@ def test_compare_methods_scores_every_method_and_leaves_random_state_alone():
 def test_compare_methods_ends_where_louvain_does_not():
     G = graph("ab ad af bc cd ce cf cg de dg", nodes="abcdefg")
     assert ss.compare_methods(G).modularity[0] == pytest.approx(31 / 200)
+
+
+@pytest.mark.parametrize(("n", "min_size"), [(300, 150), (300, 100), (5000, 2500), (5000, 1500)])
+def test_a_large_minimum_size_is_no_worse_than_with_a_count_as_well(n, min_size):
+    G = nx.powerlaw_cluster_graph(n, 2, 0.5, seed=1)
+    counted = ss.spectrum_communities(G, min_size=min_size, k=n // min_size)
+    assert ss.spectrum_communities(G, min_size=min_size).modularity > counted.modularity - 0.02
+
+
+def test_changing_a_result_leaves_the_network_sound():
+    G = nx.les_miserables_graph()
+    network = ss.Network(G)
+    ss.spectrum_communities(network).nodes.sort()
+    ss.weighted_spectrum(network, 2).nodes.sort()
+    assert ss.spectrum_communities(network) == ss.spectrum_communities(G)
+
+
+def test_a_pickled_result_leaves_out_the_graph():
+    G = nx.karate_club_graph()
+    found = ss.spectrum_communities(nx.subgraph_view(G, filter_node=lambda node: node < 30))
+    pickled = pickle.dumps(found)
+    assert b"Officer" not in pickled
+    assert pickle.loads(pickled).spectrum == found.spectrum
+
+
+@pytest.mark.parametrize("form", ["bsr", "coo", "csc", "csr", "dia", "dok", "lil"])
+def test_every_sparse_format(form):
+    A = nx.to_scipy_sparse_array(graph(TRIANGLES), format=form)
+    assert ss.spectrum_communities(A) == [{0, 1, 2}, {3, 4, 5}]
+
+
+def test_a_layer_that_links_every_pair_does_not_displace_the_graph():
+    G = graph(TRIANGLES)
+    assert len(ss.spectrum_communities(G, layer={"all": nx.complete_graph(G)})) == 2
+
+
+def test_a_weight_attribute_need_only_be_in_one_layer():
+    layers = {"rated": nx.Graph([(0, 1, {"stars": 5})]), "plain": nx.Graph([(2, 3)])}
+    assert ss.spectrum_communities(layers, weight="stars") == [{0, 1}, {2, 3}]
+    with pytest.raises(ValueError, match="starz"):
+        ss.spectrum_communities(layers, weight="starz")
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"weights": dict.fromkeys(range(4), 2)}, "one per edge"),
+        ({"weights": np.ones((4, 1))}, "one per edge"),
+        ({"layer": {"larger": ig.Graph.Ring(5)}}, "node 4 of a layer"),
+    ],
+)
+def test_the_igraph_adapter_refuses_what_does_not_fit_the_graph(options, message):
+    with pytest.raises(ValueError, match=message):
+        community_spectrum(ig.Graph.Ring(4), **options)
