@@ -13,6 +13,7 @@ import nx_sigspec as ss
 from nx_sigspec.cli.arguments import PATH_MEASURES, SPECTRAL_MEASURES
 from nx_sigspec.cli.results import Columns, Results
 from nx_sigspec.cli.source import Source
+from nx_sigspec.files.header import plain
 from nx_sigspec.network.attributes import store_attributes
 
 if TYPE_CHECKING:
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
 SUMMARY_ROWS = 10
 DEFAULT_DIM = 8
 # Attributes that name or place a node, or that an earlier run wrote.
-_NOT_EVIDENCE = {"id", "name", "label", "community", "share", "modularity class", "viz"}
+_NOT_EVIDENCE = {"id", "name", "label", "community", "share", "modularityclass", "viz"}
 
 
 def communities(arguments: Namespace) -> None:
@@ -70,7 +71,7 @@ def hybrid(arguments: Namespace) -> None:
         attributes = [
             name
             for name, column in source.columns.items()
-            if str(name).casefold() not in _NOT_EVIDENCE
+            if plain(str(name)) not in _NOT_EVIDENCE
             and all(isinstance(value, str | int | float | None) for value in column)
         ]
     for name in attributes:

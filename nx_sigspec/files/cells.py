@@ -14,6 +14,7 @@ from nx_sigspec.files.sheet import Sheet
 from nx_sigspec.runtime import Array
 
 _GAPS = {"", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "None", "-", "?"}
+_TIME = re.compile(r"(?:[6-9]|1\d)\d{8}(?:\d{3}|\.\d+)?|(?:19|20)\d\d(?:[01]\d[0-3]\d)?")
 _SPACERS = " '\u2019\u00a0\u202f"
 
 
@@ -28,6 +29,12 @@ _PATTERNS = {".": _number_pattern(".", ","), ",": _number_pattern(",", ".")}
 _TO_PYTHON = {
     mark: str.maketrans(mark + "\u2212", ".-", other + _SPACERS) for mark, other in (".,", ",.")
 }
+
+
+def are_times(texts: Iterable[str]) -> bool:
+    """Unix times, years or dates such as 20110131. Amounts of that size tend to be round."""
+    texts = list(texts)
+    return all(map(_TIME.fullmatch, texts)) and not all(text.endswith("00") for text in texts)
 
 
 def is_number(text: str) -> bool:

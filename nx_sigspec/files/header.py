@@ -1,4 +1,4 @@
-"""Where a table of links starts, and which column is which."""
+"""Where a table of links starts, and what its columns are called."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from collections.abc import Collection
 
 import numpy as np
 
-from nx_sigspec.files.cells import are_numbers, is_number
+from nx_sigspec.files.cells import are_numbers, are_times, is_number
 from nx_sigspec.files.sheet import BLANKS, Sheet, split_line
 
 TITLE_ROWS = 30  # how far down a header is looked for
@@ -136,6 +136,18 @@ def _header_row(sheet: Sheet, header: bool | None, given: set[str]) -> int | Non
     return row if verdict else None
 
 
+def heads_with_years(sheet: Sheet, row: int) -> bool:
+    """As in "country,2019,2020" above amounts: its only numbers are years, and none below is."""
+    cells, below = sheet.row(row), sheet.select(slice(row + 1, row + 200))
+    years = [position for position, cell in enumerate(cells) if is_number(cell)]
+    under = [cell for position in years for cell in below.spell(below.column(position))]
+    return (
+        are_times(cells[position] for position in years)
+        and are_numbers(under)
+        and not any(len(cell) == len(cells[years[0]]) and cell.isdecimal() for cell in under)
+    )
+
+
 def _has_node(sheet: Sheet, row: int) -> bool:
     """Whether one of the first two cells of `row` is among those of a later row."""
     alone, below = sheet.select(slice(row, row + 1)), sheet.select(slice(row + 1, None))
@@ -154,6 +166,8 @@ def _looks_like_header(sheet: Sheet, row: int) -> bool | None:
         cells[0] and any(map(is_number, columns[0] + columns[1]))
     ):
         return True
+    if heads_with_years(sheet, row) and not _has_node(sheet, row):
+        return None
     if any(map(is_number, cells)) or _has_node(sheet, row):
         word_over_numbers = not is_number(cells[0]) and all(map(is_number, columns[0] + columns[1]))
         # A title such as "Wave 2" splits at blanks just as a link does.

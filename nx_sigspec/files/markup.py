@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import re
+from contextlib import suppress
 from typing import Any
 
 import networkx as nx
@@ -82,8 +83,12 @@ def _apply_defaults(G: Any) -> None:
 
 
 def _find_weights(G: Any) -> None:
-    """Many files call the weight "value" or "Weight"."""
+    """Many files call the weight "value" or "Weight", or declare it as text."""
     records = [data for *_, data in G.edges(data=True)]
+    for data in records:
+        if isinstance(data.get("weight"), str):
+            with suppress(ValueError):  # `Network` names the edge whose weight is no number
+                data["weight"] = float(data["weight"])
     for name in ("weight", "Weight", "WEIGHT", "value"):
         held = [data for data in records if name in data]
         if held and (name == "weight" or all(type(data[name]) in (int, float) for data in held)):

@@ -3,18 +3,16 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
 from nx_sigspec.files.disk import PathLike, as_text, blaming, read_bytes, suffix_of
-from nx_sigspec.files.links import Links, set_node_columns
+from nx_sigspec.files.links import Links
 from nx_sigspec.files.matrix_market import read_matrix_market
+from nx_sigspec.files.node_table import add_node_table
 from nx_sigspec.files.pajek import read_pajek
 from nx_sigspec.files.sheet import read_sheet
-from nx_sigspec.files.tables import TableOptions, links_from, node_table_from, warn_of_lookalikes
+from nx_sigspec.files.tables import TableOptions, links_from, warn_of_lookalikes
 
 # How each format starts. The content decides, since .txt, .xml and .net are used for several.
 _OPENINGS = {
@@ -103,21 +101,9 @@ def read_file(
     with blaming(path):
         found = _read_any(path, directed, options, encoding, progress)
     if nodes is not None:
-        found = _add_node_table(found, nodes, options, encoding)
+        found = add_node_table(found, nodes, options, encoding)
     if isinstance(found, Links):
         warn_of_lookalikes(found.nodes)
-    return found
-
-
-def _add_node_table(found: Any, nodes: PathLike, options: TableOptions, encoding: str) -> Any:
-    by_text = {str(node): node for node in (found.nodes if isinstance(found, Links) else found)}
-    with blaming(nodes):
-        ids, columns = _read_nodes(nodes, by_text, options, encoding)
-    if isinstance(found, Links):
-        return _with_node_table(found, ids, columns)
-    listed = [by_text.get(name, name) for name in ids]
-    found.add_nodes_from(listed)
-    set_node_columns(found, listed, columns)
     return found
 
 
@@ -180,27 +166,3 @@ def _adjust_graph(G: Any, directed: bool | None, options: TableOptions) -> Any:
     H.add_edges_from(G.edges(data=True))
     simple = nx.Graph(H)
     return simple if simple.number_of_edges() == H.number_of_edges() else H
-
-
-def _read_nodes(
-    path: PathLike, known: Collection[str], options: TableOptions, encoding: str
-) -> tuple[list[str], dict[str, Sequence[Any]]]:
-    text = as_text(read_bytes(path), encoding)
-    sheet = read_sheet(text, None, False)
-    if sheet.delimiter == " " and suffix_of(path) in (".csv", ".tsv"):  # one column, with spaces
-        sheet = read_sheet(text, options.delimiter or ",", False)
-    return node_table_from(sheet, known, options.decimal)
-
-
-def _with_node_table(links: Links, ids: list[str], columns: dict[str, Sequence[Any]]) -> Links:
-    """The table's nodes come first, in its order."""
-    nodes = list(dict.fromkeys([*ids, *links.nodes]))
-    position = dict(zip(nodes, range(len(nodes)), strict=True))
-    moved = np.fromiter(map(position.__getitem__, links.nodes), np.int32)
-    about: dict[str, Sequence[Any]] = {
-        name: list(map(dict(zip(owners, column, strict=True)).get, nodes))
-        for owners, table in ((links.nodes, links.node_columns), (ids, columns))
-        for name, column in table.items()
-    }
-    source, target = moved[links.source], moved[links.target]
-    return replace(links, nodes=nodes, source=source, target=target, node_columns=about)

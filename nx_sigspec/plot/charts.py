@@ -193,7 +193,10 @@ def hybrid_report(report: Report | Communities, *, names: Names = None) -> Figur
 
     gap.plot(np.arange(1, found.eigenvalues.size + 1), found.eigenvalues, "o", color=ACCENT, ms=4)
     gap.axvspan(found.eigengap_k, found.eigengap_k + 1, color=MUTED, alpha=0.4, lw=0)
-    gap.set(title=f"Eigengap {found.eigengap:.3f}, after {found.eigengap_k}", xlabel="eigenvalue")
+    gap.set(
+        title=f"Eigengap {found.eigengap:.3f}, after {found.eigengap_k}",
+        xlabel="rank of the eigenvalue",
+    )
 
     nodes, closeness = found.centers, found.closeness
     rows = [f"{place}: {caption(node, names)}" for place, node in enumerate(nodes[:MOST_BARS])]

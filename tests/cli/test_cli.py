@@ -239,3 +239,12 @@ def test_a_weight_under_another_name_is_announced_and_can_be_the_distance(capsys
     run("centrality roads.csv --distance minutes -o out.csv")
     assert "weighted by 'minutes'" in capsys.readouterr().out
     assert column("out.csv", "closeness", float)["b"] == pytest.approx(2 / 8)
+
+
+def test_hybrid_leaves_out_the_communities_that_gephi_exported(capsys):
+    rows = "".join(f"{node},{node < 'd'},{int(node < 'd')}\n" for node in "abcdef")
+    Path("who.csv").write_text("Id,senior,modularity_class\n" + rows)
+    run("hybrid t.csv --nodes who.csv")
+    printed = capsys.readouterr().out
+    assert "senior" in printed
+    assert "modularity_class" not in printed

@@ -157,3 +157,8 @@ def test_damage_gives_a_graph_or_a_value_error(read, name, sample, rounds=150):
             warnings.simplefilter("ignore", UserWarning)
             G = read(TABLE, nodes=text) if name == "nodes" else read(text, name)
             assert set(map(type, G)) <= {str}
+
+
+def test_a_weight_declared_as_text_is_a_number(read):
+    text = 'graph [ node [ id 0 ] node [ id 1 ] edge [ source 0 target 1 weight "2.5" ] ]'
+    assert read(text, "links.gml")["0"]["1"] == {"weight": 2.5}

@@ -136,6 +136,8 @@ def test_an_ambiguous_first_row_asks(read):
         ("year,who,whom\n2001,a,b\n2002,b,c\n", "which of the columns"),
         ("a pp b\nb pp c\nc pd a\n", "which of the columns"),
         ("case,boss,aide\n1,2,3\n2,3,4\n3,1,4\n4,1,2\n", "which of the columns"),
+        ("who,whom,2020\na,b,1\nb,c,2\n", "line 1 .* header or a link"),
+        ("a,b\n# more, later\nb,c\n", "line 2 .* comment or a link"),
         ("0,a,b\n1,b,c\n", "which of the columns"),
         ("% bip unweighted\n1 1\n1 2\n", "'bip'"),
         ("a b {'weight': 3}\n", "read_edgelist"),
@@ -270,6 +272,22 @@ def test_node_table(read, table):
     assert G.nodes["alone"] == {"region": "EU", "zip": "2000"}
     assert G.nodes["7"] == {}
     assert weights(G) == WEIGHTS
+
+
+@pytest.mark.parametrize("top", ["country,2019,2020", "Staff,2020\nName,2019,2020"])
+def test_years_above_a_node_table_are_no_node(read, top):
+    G = read("a,b\nb,c\n", nodes=f"{top}\na,1,2\nb,3,4\n")
+    assert dict(G.nodes(data="2020")) == {"a": 2, "b": 4, "c": None}
+
+
+def test_ids_that_a_spreadsheet_changed_are_pointed_out(read):
+    with pytest.warns(UserWarning, match="has '7' but the links have '007'"):
+        read("source,target\n007,12\n", nodes="id,age\n7,30\n12,40\n")
+
+
+def test_a_longer_name_for_the_weight(read):
+    with pytest.warns(UserWarning, match="'Total weight' serves"):
+        assert read("From,To,Kind,Mails,Total weight\na,b,x,2,3\n").size("weight") == 3
 
 
 def test_node_table_without_a_header(read):
