@@ -78,12 +78,12 @@ def body_below(sheet: Sheet, row: int) -> tuple[list[str], Sheet]:
 
 
 def is_filler(body: Sheet, names: list[str], position: int) -> bool:
-    """Whether a column is empty, or holds the row numbers that R and pandas put first."""
-    codes = body.column(position)
-    if not re.fullmatch(r"column1|Unnamed: 0(\.\d+)?|\.\.\.1", names[position]):
-        return bool(len(body)) and not codes.any()
-    texts = body.distinct(codes)[0]
-    return texts == [""] or (len(texts) == len(body) and "".join(texts).isdecimal())
+    """Whether a column without a name is empty, or holds the row numbers of R and pandas."""
+    if not re.fullmatch(rf"column{position + 1}|Unnamed: 0(\.\d+)?|\.\.\.1", names[position]):
+        return False
+    texts = body.distinct(body.column(position))[0]
+    counts = len(texts) == len(body) and "".join(texts).isdecimal()
+    return texts == [""] or (counts and (position == 0 or names[position].startswith("Unnamed")))
 
 
 def usual_width(sheet: Sheet) -> int:

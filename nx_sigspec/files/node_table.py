@@ -16,6 +16,7 @@ from nx_sigspec.files.links import Links, set_node_columns
 from nx_sigspec.files.sheet import Sheet, read_sheet
 from nx_sigspec.files.tables import TableOptions
 
+_TOTAL_NAMES = ("total", "totals", "grandtotal", "sum", "summe", "gesamt")
 _NODE_ID_NAMES = ("id", "node", "nodeid", "vertex", "name", "label")
 
 
@@ -60,6 +61,9 @@ def _ids_and_columns(
         )
     ids = body.column(position)
     body.refuse(ids == 0, f"the id ({names[position]!r}) is empty")
+    last = body.select(slice(-1, None))
+    sums = [plain(name) in _TOTAL_NAMES and name not in known for name in last.spell(ids[-1:])]
+    last.refuse(np.array(sums), "this looks like a row of totals; remove it")
     _, first, group = np.unique(ids, return_index=True, return_inverse=True)
     for other in range(len(names)):
         cells = body.column(other)

@@ -138,6 +138,7 @@ def test_an_ambiguous_first_row_asks(read):
         ("case,boss,aide\n1,2,3\n2,3,4\n3,1,4\n4,1,2\n", "which of the columns"),
         ("who,whom,2020\na,b,1\nb,c,2\n", "line 1 .* header or a link"),
         ("a,b\n# more, later\nb,c\n", "line 2 .* comment or a link"),
+        ("boss,aide,hours\n,a,1\n,b,2\n", "line 2 .* both a source and a target"),
         ("0,a,b\n1,b,c\n", "which of the columns"),
         ("% bip unweighted\n1 1\n1 2\n", "'bip'"),
         ("a b {'weight': 3}\n", "read_edgelist"),
@@ -301,6 +302,7 @@ def test_node_table_without_a_header(read):
         ("id,age\n7,1\n7,2\n", "line 3 .* another 'age'"),
         ("id,age\n7,1\n,2\n", "line 3 .* empty"),
         ("id,age\n7,1,2\n", "line 2 .* more cells"),
+        ("id,age\n7,1\nNA,2\nTotal,3\n", "line 4 .* totals"),
         ("id,age\nx,1\n", "no id in column 'id' is a node"),
     ],
 )
