@@ -20,7 +20,7 @@ from nx_sigspec.engine.coarsen import (
     unlinked,
 )
 from nx_sigspec.engine.moves import FEW_SWEEPS, MANY_SWEEPS, move_nodes
-from nx_sigspec.engine.multilevel import NEVER, mark_unsettled, multilevel_pass, shuffled
+from nx_sigspec.engine.multilevel import mark_unsettled, multilevel_pass, shuffled
 from nx_sigspec.engine.problem import (
     NODE_COST,
     PIN,
@@ -32,7 +32,7 @@ from nx_sigspec.engine.problem import (
     singletons,
     tally,
 )
-from nx_sigspec.engine.relax import relax
+from nx_sigspec.engine.relax import NONE, Relaxation, relax
 from nx_sigspec.runtime import Array, Workers
 
 LARGE = 5_000_000  # in `Level.work`
@@ -47,18 +47,18 @@ def is_large(level: Level) -> bool:
 
 
 def pass_in_lanes(
-    level: Level, rules: Rules, workers: Workers, start: Array, seed: int, relax_from: int
+    level: Level, rules: Rules, workers: Workers, start: Array, seed: int, sweeps: Relaxation
 ) -> Array:
     """`multilevel_pass`, which it becomes once a level is small."""
     # Two lanes could bring two pinned groups together, each unaware of the other.
     if not is_large(level) or level.load.max() >= PIN:
-        return multilevel_pass(level, rules, start, seed, relax_from)
+        return multilevel_pass(level, rules, start, seed, sweeps)
     n, lanes = start.size, _lanes(level.indptr)
     orders = workers.map(lambda lane: shuffled(*lane, np.array([seed + lane[0]], Offset)), lanes)
-    if relax_from > 0 and start.max() == n - 1 and np.array_equal(start, singletons(level)):
+    if not sweeps[0] and start.max() == n - 1 and np.array_equal(start, singletons(level)):
         labels = _move_within_lanes(level, rules, workers, lanes, orders)
     else:
-        labels = _move(level, rules, workers, start, lanes, orders, FEW_SWEEPS, relax_from <= 0)
+        labels = _move(level, rules, workers, start, lanes, orders, FEW_SWEEPS, sweeps[0])
     communities = compact(labels)
     if communities == n:
         return labels
@@ -71,7 +71,9 @@ def pass_in_lanes(
         parts = labels
     coarse = contract_in_lanes(level, parts, workers)
     before = lift(labels, parts, coarse.load.size)
-    after = pass_in_lanes(coarse, rules, workers, before, (seed * 5 + 1) % 2**63, relax_from - 1)
+    after = pass_in_lanes(
+        coarse, rules, workers, before, (seed * 5 + 1) % 2**63, (sweeps[1], sweeps[1])
+    )
 
     unsettled = np.empty(before.size, bool)
     workers.map(
@@ -97,7 +99,7 @@ def _scout(level: Level, rules: Rules, workers: Workers) -> Array:
     """Rough communities, found without refining, which needs the locality that is sought."""
     labels = singletons(level)
     if not is_large(level):
-        return multilevel_pass(level, rules, labels, 0, NEVER)
+        return multilevel_pass(level, rules, labels, 0, NONE)
     lanes = _lanes(level.indptr)
     orders = [np.arange(*lane, dtype=Index) for lane in lanes]
     for _ in range(SCOUTING_SWEEPS):
@@ -168,7 +170,7 @@ def _move(
     lanes: list[Lane],
     queues: list[Array],
     sweeps: int,
-    relaxing: bool = False,
+    relaxing: int = 0,
 ) -> Array:
     shared = tally(level, labels, max(queue.size for queue in queues))
     moved = np.empty_like(labels)
@@ -176,7 +178,7 @@ def _move(
     def run(i: int) -> None:
         (lo, hi), queue = lanes[i], queues[i]
         own = Tally(labels.copy(), shared.totals.copy(), shared.loads.copy(), shared.spare)
-        undecided = relax(level, rules, own, queue) if relaxing else queue.size
+        undecided = relax(level, rules, own, queue, relaxing) if relaxing else queue.size
         move_nodes(level, rules, own, queue[:undecided], lo, hi, sweeps)
         found = own.labels[lo:hi]
         found[found >= own.spare] += i * (own.loads.size - own.spare)  # each lane founds its own

@@ -8,10 +8,9 @@ from nx_sigspec.engine.coarsen import compact, contract, refine
 from nx_sigspec.engine.compiled import kernel
 from nx_sigspec.engine.moves import FEW_SWEEPS, MANY_SWEEPS, move_nodes
 from nx_sigspec.engine.problem import ZERO, Index, Level, Offset, Rules, draw, tally
-from nx_sigspec.engine.relax import relax
+from nx_sigspec.engine.relax import Relaxation, relax
 from nx_sigspec.runtime import Array
 
-NEVER = 1 << 30
 BLOCK = 16
 WINDOW = 512  # blocks; a block trades places only with one this near
 
@@ -48,8 +47,10 @@ def mark_unsettled(level: Level, before: Array, after: Array, lo: int, marks: Ar
 
 
 @kernel
-def multilevel_pass(level: Level, rules: Rules, start: Array, seed: int, relax_from: int) -> Array:
-    """Improve the labels `start`, relaxing the spectra at the levels from `relax_from` up."""
+def multilevel_pass(
+    level: Level, rules: Rules, start: Array, seed: int, sweeps: Relaxation
+) -> Array:
+    """Improve the labels `start`."""
     random = np.empty(1, Offset)
     random[0] = seed
     labels = np.empty(start.size, Index)
@@ -59,7 +60,8 @@ def multilevel_pass(level: Level, rules: Rules, start: Array, seed: int, relax_f
     while True:
         n = labels.size
         order, state = shuffled(ZERO, n, random), tally(level, labels, n)
-        undecided = relax(level, rules, state, order) if len(below) >= relax_from else n
+        relaxing = sweeps[0] if n == start.size else sweeps[1]
+        undecided = relax(level, rules, state, order, relaxing) if relaxing else n
         move_nodes(level, rules, state, order[:undecided], ZERO, n, FEW_SWEEPS)
         if compact(labels) == n:
             break

@@ -7,8 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from nx_sigspec.engine.lanes import pass_in_lanes
-from nx_sigspec.engine.multilevel import NEVER, multilevel_pass, shuffled
+from nx_sigspec.engine.multilevel import multilevel_pass, shuffled
 from nx_sigspec.engine.problem import PIN, Index, Level, Offset, Rules, singletons, sizes
+from nx_sigspec.engine.relax import NONE, Relaxation
 from nx_sigspec.engine.repair import count_range, peel, repair
 from nx_sigspec.runtime import Array, Workers
 
@@ -17,7 +18,7 @@ ZOOMS = 3
 
 class Attempt(NamedTuple):
     seed: int
-    relax_from: int = NEVER  # the lowest level at which spectra are relaxed
+    relaxation: Relaxation = NONE
     start: Array | None = None  # None starts from singletons
     scatter: int = 0  # start from this many random groups instead, which finds other optima
     loosen: bool = False  # bend the rules, then repair; needed if `start` may break them
@@ -29,22 +30,22 @@ def attempt(level: Level, rules: Rules, workers: Workers, plan: Attempt) -> Arra
     if plan.scatter and level.load.max() == 1:
         count = np.clip(plan.scatter, *count_range(level, rules))
         labels = shuffled(0, labels.size, np.array([seed], Offset)) % Index(count)
-        labels, seed = _pass(level, rules, workers, labels, seed, plan.relax_from), seed // 2
+        labels, seed = _pass(level, rules, workers, labels, seed, plan.relaxation), seed // 2
     elif rules.binds and (plan.loosen or (plan.start is None and rules.has_floor)):
         loose = _loose_pass(level, rules, workers, labels, plan)
         repaired = repair(level, rules, loose, thrifty=not plan.loosen)
         if repaired is None:
             return None
         labels = repaired
-    return _pass(level, rules, workers, labels, seed, plan.relax_from)
+    return _pass(level, rules, workers, labels, seed, plan.relaxation)
 
 
 def _pass(
-    level: Level, rules: Rules, workers: Workers, labels: Array, seed: int, relax_from: int
+    level: Level, rules: Rules, workers: Workers, labels: Array, seed: int, relaxation: Relaxation
 ) -> Array:
     if rules.binds:  # neither the relaxation nor a lane can keep to sizes
-        return multilevel_pass(level, rules, labels, seed, NEVER)
-    return pass_in_lanes(level, rules, workers, labels, seed, relax_from)
+        return multilevel_pass(level, rules, labels, seed, NONE)
+    return pass_in_lanes(level, rules, workers, labels, seed, relaxation)
 
 
 def _loose_pass(
@@ -60,7 +61,7 @@ def _loose_pass(
     loose = Rules(rules.sign, rules.signed, largest=largest)
     zoom, zoomed = 1.0, level
     for _ in range(ZOOMS):
-        labels = _pass(zoomed, loose, workers, labels, plan.seed, plan.relax_from)
+        labels = _pass(zoomed, loose, workers, labels, plan.seed, plan.relaxation)
         size = sizes(level, labels)
         usable = int(np.count_nonzero(size >= rules.smallest))
         if usable >= fewest or (zoom > 1 and size.max() < rules.smallest * 2):

@@ -10,6 +10,7 @@ import numpy as np
 
 from nx_sigspec.engine.passes import Attempt, attempt
 from nx_sigspec.engine.problem import Level, Rules, Solution
+from nx_sigspec.engine.relax import LONG, SHORT
 from nx_sigspec.engine.search import Search
 from nx_sigspec.runtime import Array, Workers
 
@@ -78,7 +79,12 @@ def _breed(level: Level, rules: Rules, workers: Workers, mating: Mating) -> Solu
     search = Search(level, rules, Random(mating.seed), workers)
     strangers = [_stranger(search, mating.like) for _ in range(1 if mating.parents else 2)]
     child = search.round([], [*mating.parents, *strangers], 4)
-    polish = Attempt(search.seed(), 0, child.labels, loosen=search.rng.random() < 0.5)
+    polish = Attempt(
+        search.seed(),
+        search.rng.choice([SHORT, LONG]),
+        child.labels,
+        loosen=search.rng.random() < 0.5,
+    )
     return search.round([polish], [child.labels], 0)
 
 

@@ -10,9 +10,10 @@ import numpy as np
 
 from nx_sigspec.engine.coarsen import compact, connected_groups, lift
 from nx_sigspec.engine.lanes import contract_in_lanes
-from nx_sigspec.engine.multilevel import NEVER, multilevel_pass
+from nx_sigspec.engine.multilevel import multilevel_pass
 from nx_sigspec.engine.passes import Attempt, attempt
 from nx_sigspec.engine.problem import Index, Level, Offset, Rules, Solution, score, sizes
+from nx_sigspec.engine.relax import NONE, SHORT
 from nx_sigspec.runtime import Array, Workers
 
 WORTH_A_THREAD = 30_000  # in `Level.work`; for less, waking a thread costs more than it saves
@@ -33,7 +34,7 @@ def recombine(
     if not rules.binds or level.work < WORTH_A_THREAD or 4 * coarse.work < level.work:
         best = _search(coarse, rules, workers, best, Random(seed), width)
     elif width:  # under tight limits parents agree on little, and repairs are dear
-        best = multilevel_pass(coarse, rules, best, seed, NEVER)
+        best = multilevel_pass(coarse, rules, best, seed, NONE)
     best = _split_disconnected(coarse, rules, best)
     return Solution(best[groups], score(coarse, rules.sign, best))
 
@@ -81,7 +82,7 @@ def _search(
     def run(plan: Attempt) -> Array | None:
         return attempt(level, rules, workers, plan)
 
-    plans = [Attempt(rng.getrandbits(63), 0) for _ in range(width)]
+    plans = [Attempt(rng.getrandbits(63), SHORT) for _ in range(width)]
     tries = side_by_side(level, workers, run, plans)
     groups, coarse, lifted = _agreement(
         level, workers, [best, *(t for t in tries if t is not None)]
@@ -90,7 +91,7 @@ def _search(
     if coarse.indices.size < 0.8 * level.indices.size and not rules.has_floor:
         best = _search(coarse, rules, workers, best, rng, width)
     best = best[groups]
-    polished = run(Attempt(rng.getrandbits(63), 0, best))
+    polished = run(Attempt(rng.getrandbits(63), SHORT, best))
     assert polished is not None
     return _fittest(level, rules, [best, polished])
 

@@ -25,13 +25,16 @@ from nx_sigspec.engine.problem import (
 )
 from nx_sigspec.runtime import Array
 
-SWEEPS = 3
+# How many sweeps a pass relaxes for: at its first level, and at each one above.
+Relaxation = tuple[int, int]
+NONE, COARSE, SHORT, LONG = (0, 0), (0, 8), (3, 3), (12, 12)
+
 WEAKEST_CHANNEL = 0.05  # as a share of the strongest
 SETTLED = 0.99  # the overlap of a new spectrum with the old, above which neighbours may rest
 
 
 @kernel
-def relax(level: Level, rules: Rules, state: Tally, order: Array) -> int:
+def relax(level: Level, rules: Rules, state: Tally, order: Array, sweeps: int) -> int:
     """Relax the nodes of `order` and round each to its strongest channel.
 
     Returns how many were left undecided, and moves those to the front of `order`.
@@ -49,7 +52,7 @@ def relax(level: Level, rules: Rules, state: Tally, order: Array) -> int:
         strength[i, 2], strength[i, 3] = 1, 0
         awake[i] = True
 
-    for sweep in range(SWEEPS):
+    for sweep in range(sweeps):
         for position in range(order.size):
             node = order[position]
             if not awake[node] or load[node] >= PIN:
@@ -104,7 +107,7 @@ def relax(level: Level, rules: Rules, state: Tally, order: Array) -> int:
             overlap += lean * (
                 was_first * (second == old_first) + was_second * (second == old_second)
             )
-            if overlap < SETTLED and sweep < SWEEPS - 1:
+            if overlap < SETTLED and sweep < sweeps - 1:
                 for e in range(indptr[node], indptr[node + Offset(1)]):
                     awake[indices[e]] = True
 

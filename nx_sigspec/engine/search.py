@@ -12,10 +12,10 @@ from typing import Any
 
 import numpy as np
 
-from nx_sigspec.engine.multilevel import NEVER
 from nx_sigspec.engine.passes import Attempt, attempt
 from nx_sigspec.engine.problem import Level, Rules, Solution, score
 from nx_sigspec.engine.recombine import recombine, side_by_side
+from nx_sigspec.engine.relax import COARSE, LONG, NONE, SHORT, Relaxation
 from nx_sigspec.engine.remote import Remote
 from nx_sigspec.engine.repair import keeps_rules
 from nx_sigspec.runtime import Array, Progress, Workers
@@ -75,26 +75,26 @@ class Search:
         width *= not self.out_of_time()
         return recombine(self.level, self.rules, self.workers, [*kept, *found], self.seed(), width)
 
-    def fresh(self, count: int, relax_from: int = NEVER) -> list[Attempt]:
-        return [Attempt(self.seed(), relax_from, loosen=i % 2 == 1) for i in range(count)]
+    def fresh(self, count: int, relaxation: Relaxation = NONE) -> list[Attempt]:
+        return [Attempt(self.seed(), relaxation, loosen=i % 2 == 1) for i in range(count)]
 
     def scattered(self, count: int, like: Array) -> list[Attempt]:
         """Attempts from a few more random groups than `like` has communities of weight."""
         share = np.bincount(like, self.level.mass[:, 0])
         groups = share.sum() ** 2 / ((share * share).sum() or 1.0)
         return [
-            Attempt(self.seed(), 0, scatter=1 + round(groups * self.rng.uniform(1, 1.6)))
+            Attempt(self.seed(), SHORT, scatter=1 + round(groups * self.rng.uniform(1, 1.6)))
             for _ in range(count)
         ]
 
-    def polished(self, best: Solution, relax_from: int) -> Solution:
-        plans = [plan._replace(start=best.labels) for plan in self.fresh(2, relax_from)]
+    def polished(self, best: Solution, relaxation: Relaxation) -> Solution:
+        plans = [plan._replace(start=best.labels) for plan in self.fresh(2, relaxation)]
         return self.round(plans, [best.labels])
 
 
 def fast(search: Search, kept: Sequence[Array] = ()) -> Solution:
     best = search.round(search.fresh(2), kept)
-    return search.polished(best, NEVER) if search.rules.binds else best
+    return search.polished(best, NONE) if search.rules.binds else best
 
 
 def balanced(search: Search, kept: Sequence[Array] = ()) -> Solution:
@@ -102,22 +102,22 @@ def balanced(search: Search, kept: Sequence[Array] = ()) -> Solution:
     extra = min(SPARE_WORK // work, MOST_EXTRA_ATTEMPTS)
     if search.rules.binds and not extra:  # here an attempt is two passes or more, and a repair
         return fast(search, kept)
-    best = search.round(search.fresh(4, 0 if extra else NEVER), kept, 4 if extra else 2)
+    best = search.round(search.fresh(4, SHORT if extra else NONE), kept, 4 if extra else 2)
     if extra and search.rules.binds:  # repairs differ more than random starts do
         best = search.round(search.fresh(extra // 2), [best.labels], 4)
         extra //= 2
     if extra:
         best = search.round(search.scattered(extra, best.labels), [best.labels], 4)
-    relax_from, enough = 0 if extra else 1, SLOW_CONVERGENCE
+    relaxation, enough = SHORT if extra else COARSE, SLOW_CONVERGENCE
     for done in range(MOST_POLISHES):
         if search.out_of_time():
             break
-        before, best = best.score, search.polished(best, relax_from)
+        before, best = best.score, search.polished(best, relaxation)
         gain = (best.score - before) / search.total_weight
         if gain < enough:
             break
         if not done:
-            relax_from, enough = 0, max(CONVERGED, gain / 16)
+            relaxation, enough = LONG, max(CONVERGED, gain / 16)
     return best
 
 
@@ -125,7 +125,7 @@ def warm(search: Search, start: Array, cold: Callable[..., Solution]) -> Solutio
     """One pass from `start`. If that breaks the rules or is far from good, a cold run follows."""
     level, rules = search.level, search.rules
     broken = rules.binds and not keeps_rules(level, rules, start)
-    best = search.round([Attempt(search.seed(), NEVER, start, loosen=broken)], [], 0)
+    best = search.round([Attempt(search.seed(), NONE, start, loosen=broken)], [], 0)
     if broken or best.score - score(level, rules.sign, start) > POOR_START * search.total_weight:
         return cold(search, [best.labels])
     return best
