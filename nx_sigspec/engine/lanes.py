@@ -20,7 +20,7 @@ from nx_sigspec.engine.coarsen import (
     unlinked,
 )
 from nx_sigspec.engine.moves import FEW_SWEEPS, MANY_SWEEPS, move_nodes
-from nx_sigspec.engine.multilevel import mark_unsettled, multilevel_pass, shuffled
+from nx_sigspec.engine.multilevel import grows_seedlings, mark_unsettled, multilevel_pass, shuffled
 from nx_sigspec.engine.problem import (
     NODE_COST,
     PIN,
@@ -29,6 +29,7 @@ from nx_sigspec.engine.problem import (
     Offset,
     Rules,
     Tally,
+    label_bound,
     singletons,
     tally,
 )
@@ -55,20 +56,14 @@ def pass_in_lanes(
         return multilevel_pass(level, rules, start, seed, sweeps)
     n, lanes = start.size, _lanes(level.indptr)
     orders = workers.map(lambda lane: shuffled(*lane, np.array([seed + lane[0]], Offset)), lanes)
-    if not sweeps[0] and start.max() == n - 1 and np.array_equal(start, singletons(level)):
+    seedlings = grows_seedlings(start.copy(), sweeps)
+    if seedlings:
         labels = _move_within_lanes(level, rules, workers, lanes, orders)
     else:
         labels = _move(level, rules, workers, start, lanes, orders, FEW_SWEEPS, sweeps[0])
-    communities = compact(labels)
-    if communities == n:
+    if compact(labels) == n:
         return labels
-    parts = np.empty(n, Index)
-    workers.map(
-        lambda i: refine(level, rules.sign, labels, orders[i], lanes[i][0], parts),
-        range(len(lanes)),
-    )
-    if n - compact(parts) < (n - communities) / 4:  # the edges that would join them cross lanes
-        parts = labels
+    parts = labels if seedlings else _refine(level, rules, workers, labels, lanes, orders)
     coarse = contract_in_lanes(level, parts, workers)
     before = lift(labels, parts, coarse.load.size)
     after = pass_in_lanes(
@@ -142,6 +137,23 @@ def _lanes(ends_before: Array) -> list[Lane]:
     count = int(np.clip(work[-1] // LARGE, FEWEST_LANES, MOST_LANES))
     cuts = marks[np.searchsorted(work, work[-1] * np.arange(count + 1) // count)]
     return list(pairwise(np.unique(cuts).tolist()))
+
+
+def _refine(
+    level: Level,
+    rules: Rules,
+    workers: Workers,
+    labels: Array,
+    lanes: list[Lane],
+    orders: list[Array],
+) -> Array:
+    """The parts of each community, or the communities if their edges mostly cross lanes."""
+    n, parts = labels.size, np.empty_like(labels)
+    workers.map(
+        lambda i: refine(level, rules.sign, labels, orders[i], lanes[i][0], parts),
+        range(len(lanes)),
+    )
+    return parts if n - compact(parts) >= (n - label_bound(labels)) / 4 else labels
 
 
 def _move_within_lanes(

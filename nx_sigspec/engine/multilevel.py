@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import numpy as np
+from numba.extending import register_jitable
 
 from nx_sigspec.engine.coarsen import compact, contract, refine
 from nx_sigspec.engine.compiled import kernel
 from nx_sigspec.engine.moves import FEW_SWEEPS, MANY_SWEEPS, move_nodes
-from nx_sigspec.engine.problem import ZERO, Index, Level, Offset, Rules, draw, tally
+from nx_sigspec.engine.problem import ZERO, Index, Level, Offset, Rules, draw, label_bound, tally
 from nx_sigspec.engine.relax import Relaxation, relax
 from nx_sigspec.runtime import Array
 
 BLOCK = 16
-WINDOW = 512  # blocks; a block trades places only with one this near
 
 
 @kernel
@@ -21,7 +21,7 @@ def shuffled(lo: int, hi: int, state: Array) -> Array:
     block = BLOCK if hi - lo > 2000 else 1
     blocks, order = np.empty((hi - lo + block - 1) // block, Index), np.empty(hi - lo, Index)
     for b in range(blocks.size):
-        other = b - np.int64(draw(state, min(b + 1, WINDOW)))
+        other = draw(state, b + 1)
         blocks[b] = blocks[other]
         blocks[other] = b
     filled = 0
@@ -46,6 +46,12 @@ def mark_unsettled(level: Level, before: Array, after: Array, lo: int, marks: Ar
         marks[i - lo] = changed
 
 
+@register_jitable
+def grows_seedlings(labels: Array, sweeps: Relaxation) -> bool:
+    """Plain moves from singletons give communities too small to be worth refining."""
+    return sweeps[0] == 0 and label_bound(labels) == labels.size and compact(labels) == labels.size
+
+
 @kernel
 def multilevel_pass(
     level: Level, rules: Rules, start: Array, seed: int, sweeps: Relaxation
@@ -56,6 +62,7 @@ def multilevel_pass(
     labels = np.empty(start.size, Index)
     for i in range(start.size):
         labels[i] = start[i]
+    seedlings = grows_seedlings(labels, sweeps)
     below: list[tuple[Level, Array, Array, Array]] = []
     while True:
         n = labels.size
@@ -65,10 +72,11 @@ def multilevel_pass(
         move_nodes(level, rules, state, order[:undecided], ZERO, n, FEW_SWEEPS)
         if compact(labels) == n:
             break
-        parts = np.empty(n, Index)
-        refine(level, rules.sign, labels, order, ZERO, parts)
-        count = compact(parts)
-        if count == n:  # what holds these communities together is not an edge
+        parts, count = np.empty(n, Index), n
+        if n < start.size or not seedlings:
+            refine(level, rules.sign, labels, order, ZERO, parts)
+            count = compact(parts)
+        if count == n:  # not refined, or what holds these communities together is not an edge
             parts, count = labels, compact(labels)
         lifted, kept = np.empty(count, Index), np.empty(count, Index)
         for i in range(n):

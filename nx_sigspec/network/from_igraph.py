@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import gc
-import marshal
 from collections.abc import Mapping, Set
-from itertools import repeat
+from itertools import chain, repeat
 from operator import is_
 from typing import Any
 
@@ -13,9 +11,6 @@ import numpy as np
 
 from nx_sigspec.network.edges import RawGraph, check_size
 from nx_sigspec.runtime import Array
-
-# How version 2 of marshal writes a pair of small integers, after a list's five-byte header.
-_PAIR = np.dtype([("head", "V6"), ("source", "<i4"), ("tag", "V1"), ("target", "<i4")])
 
 
 def read_igraph(g: Any) -> RawGraph:
@@ -38,15 +33,22 @@ def read_igraph(g: Any) -> RawGraph:
 
 
 def _ends(g: Any) -> tuple[Array, Array]:
-    """igraph only hands its edges over as tuples, which takes a third of a whole search.
+    """Read vertex by vertex. `get_edgelist` holds a tuple for every edge at once, which takes up
+    to five times as long in a process whose memory has seen some use."""
+    source, target = np.empty((2, g.ecount()), np.int32)
+    if g.is_directed():
+        for mode, end in (("out", source), ("in", target)):
+            edges, vertices = _incidence(g, mode)
+            end[edges] = vertices
+    else:  # each edge is listed twice, and the later assignment stands
+        edges, vertices = _incidence(g, "all")
+        target[edges], source[edges[::-1]] = vertices, vertices[::-1]
+    return source, target
 
-    The collector would scan them all for cycles, and marshal unpacks them faster than numpy.
-    """
-    collecting = gc.isenabled()
-    gc.disable()
-    try:
-        pairs = np.frombuffer(marshal.dumps(g.get_edgelist(), 2), _PAIR, offset=5)
-    finally:
-        if collecting:
-            gc.enable()
-    return pairs["source"].astype(np.int32), pairs["target"].astype(np.int32)
+
+def _incidence(g: Any, mode: str) -> tuple[Array, Array]:
+    degree, n = np.array(g.degree(mode=mode), np.intp), g.vcount()
+    # Parsing a mode takes a while. The default is "out", which in an undirected graph is all.
+    lists = map(g.incident, range(n)) if mode != "in" else map(g.incident, range(n), repeat(mode))
+    edges = np.fromiter(chain.from_iterable(lists), np.intp, degree.sum())
+    return edges, np.repeat(np.arange(n, dtype=np.int32), degree)
