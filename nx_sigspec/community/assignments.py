@@ -48,7 +48,7 @@ class Assignments:
             ids = list(position_of)
             positions = np.fromiter(map(position_of.__getitem__, values), np.int64, len(values))
         # Codes follow each id's lowest node, so that the order of a mapping changes nothing.
-        lowest = np.full(len(ids), len(network))
+        lowest = np.full(len(ids), len(network), numbers.dtype)
         np.minimum.at(lowest, positions, numbers)
         code = np.full(len(ids), UNASSIGNED)
         for position in np.argsort(lowest).tolist():

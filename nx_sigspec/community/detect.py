@@ -11,7 +11,7 @@ from random import Random
 from typing import Any
 
 from nx_sigspec.community.assignments import Assignments
-from nx_sigspec.community.communities import Communities, largest_first
+from nx_sigspec.community.communities import Communities
 from nx_sigspec.community.controls import checked_limits, start_labels, with_pins
 from nx_sigspec.community.objective import engine_problem
 from nx_sigspec.community.quality import Quality
@@ -141,7 +141,7 @@ def spectrum_communities(
         labels = workers.in_background(find) if long_kernels else find()
     result = Communities(network, labels, quality=quality)
     if given.ids:
-        result.ids = given.carried_over(largest_first(labels))
+        result.ids = given.carried_over(result.by_number)
     if spectrum_attr is not None:
         result.spectrum.store(G, spectrum_attr)
     return result

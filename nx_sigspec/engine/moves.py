@@ -138,7 +138,7 @@ def move_nodes(
                 best = c if offer > gain else best
                 gain = max(offer, gain)
 
-            moves = gain > stay + margin * abs(stay)
+            moves = gain > stay + margin * abs(stay) + rules.inertia * mass[node, 0]
             if moves and best == home:
                 while fresh < loads.size and loads[fresh] > 0:
                     fresh += 1

@@ -45,6 +45,7 @@ class Rules(NamedTuple):
     smallest: int = 1
     largest: int = PIN - 1
     communities: int = 0  # how many there must be; 0 leaves it open
+    inertia: float = 0.0  # the least gain that moves a node, for each unit of its first mass
 
     @property
     def has_floor(self) -> bool:

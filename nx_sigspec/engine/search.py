@@ -24,10 +24,12 @@ from nx_sigspec.runtime import Array, Progress, Workers
 SLOW_CONVERGENCE = 2e-3  # a first polish that gains this much has more to give, as on meshes
 CONVERGED = 2.5e-4
 POOR_START = 1e-2
+INERTIA = 0.02  # from a warm start, a group moves only to gain this share of its own weight
 MOST_POLISHES = 8
 # Small graphs get extra attempts while their work adds up to this, which takes milliseconds.
 SPARE_WORK = 150_000
 MOST_EXTRA_ATTEMPTS = 16
+PROBES = 5
 
 
 @dataclass
@@ -69,9 +71,12 @@ class Search:
             self.progress.advance(len(plans))
         return results
 
+    def attempts(self, plans: Sequence[Attempt], needed: int) -> list[Array]:
+        return [labels for labels in self.map(attempt, plans, needed) if labels is not None]
+
     def round(self, plans: Sequence[Attempt], kept: Sequence[Array], width: int = 2) -> Solution:
         """Run `plans` side by side, and recombine them with the partitions in `kept`."""
-        found = [labels for labels in self.map(attempt, plans, not kept) if labels is not None]
+        found = self.attempts(plans, needed=not kept)
         width *= not self.out_of_time()
         return recombine(self.level, self.rules, self.workers, [*kept, *found], self.seed(), width)
 
@@ -107,7 +112,7 @@ def balanced(search: Search, kept: Sequence[Array] = ()) -> Solution:
         best = search.round(search.fresh(extra // 2), [best.labels], 4)
         extra //= 2
     if extra:
-        best = search.round(search.scattered(extra, best.labels), [best.labels], 4)
+        best = _explore(search, best, extra)
     relaxation, enough = SHORT if extra else COARSE, SLOW_CONVERGENCE
     for done in range(MOST_POLISHES):
         if search.out_of_time():
@@ -121,11 +126,27 @@ def balanced(search: Search, kept: Sequence[Array] = ()) -> Solution:
     return best
 
 
+def _explore(search: Search, best: Solution, count: int) -> Solution:
+    """Start from random groups. If the first few keep finding `best` again, the rest would too."""
+    level, sign, plans = search.level, search.rules.sign, search.scattered(count, best.labels)
+    found = search.attempts(plans[:PROBES], needed=0)
+    again = sum(
+        math.isclose(score(level, sign, labels), best.score, rel_tol=1e-7) for labels in found
+    )
+    return search.round(plans[PROBES:] if 2 * again <= PROBES else [], [best.labels, *found], 4)
+
+
 def warm(search: Search, start: Array, cold: Callable[..., Solution]) -> Solution:
     """One pass from `start`. If that breaks the rules or is far from good, a cold run follows."""
     level, rules = search.level, search.rules
     broken = rules.binds and not keeps_rules(level, rules, start)
-    best = search.round([Attempt(search.seed(), NONE, start, loosen=broken)], [], 0)
+    inertia = INERTIA * search.total_weight / (float(level.mass[:, 0].sum()) or math.inf)
+    steady = rules._replace(inertia=inertia)
+    moved = attempt(
+        level, steady, search.workers, Attempt(search.seed(), NONE, start, loosen=broken)
+    )
+    assert moved is not None
+    best = search.round([], [moved], 0)
     if broken or best.score - score(level, rules.sign, start) > POOR_START * search.total_weight:
         return cold(search, [best.labels])
     return best
