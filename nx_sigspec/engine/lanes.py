@@ -16,9 +16,9 @@ from nx_sigspec.engine.coarsen import (
     lift,
     link_groups,
     refine,
-    sort_by_group,
     unlinked,
 )
+from nx_sigspec.engine.compiled import kernel
 from nx_sigspec.engine.moves import FEW_SWEEPS, MANY_SWEEPS, move_nodes
 from nx_sigspec.engine.multilevel import grows_seedlings, mark_unsettled, multilevel_pass, shuffled
 from nx_sigspec.engine.problem import (
@@ -30,15 +30,16 @@ from nx_sigspec.engine.problem import (
     Rules,
     Tally,
     label_bound,
+    sample_edges,
     singletons,
     tally,
 )
-from nx_sigspec.engine.relax import NONE, Relaxation, relax
+from nx_sigspec.engine.relax import Relaxation, relax
 from nx_sigspec.runtime import Array, Workers
 
 LARGE = 5_000_000  # in `Level.work`
-FEWEST_LANES, MOST_LANES = 8, 32
-SCOUTING_SWEEPS = 3
+LANES = 8  # each copies every label, so more would make the time grow faster than the graph
+CACHED_NODES = 50_000
 
 Lane = tuple[int, int]
 
@@ -52,18 +53,19 @@ def pass_in_lanes(
 ) -> Array:
     """`multilevel_pass`, which it becomes once a level is small."""
     # Two lanes could bring two pinned groups together, each unaware of the other.
-    if not is_large(level) or level.load.max() >= PIN:
+    if not is_large(level) or level.load.max() >= PIN or crossing_share(level) > 0.5:
         return multilevel_pass(level, rules, start, seed, sweeps)
-    n, lanes = start.size, _lanes(level.indptr)
-    orders = workers.map(lambda lane: shuffled(*lane, np.array([seed + lane[0]], Offset)), lanes)
-    seedlings = grows_seedlings(start.copy(), sweeps)
-    if seedlings:
-        labels = _move_within_lanes(level, rules, workers, lanes, orders)
+    n, lanes = start.size, cut_lanes(level.indptr)
+    orders = workers.map(lambda lane: shuffled(*lane, _random(seed, lane)), lanes)
+    if grows_seedlings(start.copy(), sweeps):
+        parts = labels = _first_moves(level, rules, workers, seed)
+        compact(labels)
     else:
         labels = _move(level, rules, workers, start, lanes, orders, FEW_SWEEPS, sweeps[0])
-    if compact(labels) == n:
-        return labels
-    parts = labels if seedlings else _refine(level, rules, workers, labels, lanes, orders)
+        compact(labels)
+        parts = _refine(level, rules, workers, labels, lanes, orders)
+    if label_bound(parts) > 0.9 * n:  # lanes can trade nodes for ever; one thread cannot
+        return multilevel_pass(level, rules, labels, seed, sweeps)
     coarse = contract_in_lanes(level, parts, workers)
     before = lift(labels, parts, coarse.load.size)
     after = pass_in_lanes(
@@ -73,36 +75,10 @@ def pass_in_lanes(
     unsettled = np.empty(before.size, bool)
     workers.map(
         lambda lane: mark_unsettled(coarse, before, after, lane[0], unsettled[slice(*lane)]),
-        _lanes(coarse.indptr),
+        cut_lanes(coarse.indptr),
     )
     queues = workers.map(lambda order: order[unsettled.take(parts.take(order))], orders)
     return _move(level, rules, workers, after.take(parts), lanes, queues, MANY_SWEEPS)
-
-
-def with_locality(
-    level: Level, rules: Rules, workers: Workers, start: Array | None
-) -> tuple[Level, Array]:
-    """Renumber so that neighbours share a lane and the cache. Also returns each new number."""
-    rough = _scout(level, Rules(rules.sign), workers) if start is None else start
-    starts, order = np.empty(int(rough.max()) + 3, Index), np.empty(rough.size, Index)
-    sort_by_group(rough, starts, order)
-    rank = lift(singletons(level), order, order.size)
-    return contract_in_lanes(level, rank, workers), rank
-
-
-def _scout(level: Level, rules: Rules, workers: Workers) -> Array:
-    """Rough communities, found without refining, which needs the locality that is sought."""
-    labels = singletons(level)
-    if not is_large(level):
-        return multilevel_pass(level, rules, labels, 0, NONE)
-    lanes = _lanes(level.indptr)
-    orders = [np.arange(*lane, dtype=Index) for lane in lanes]
-    for _ in range(SCOUTING_SWEEPS):
-        labels = _move(level, rules, workers, labels, lanes, orders, 1)
-        count = compact(labels)
-    if count > 0.9 * labels.size:
-        return labels
-    return _scout(contract_in_lanes(level, labels, workers), rules, workers).take(labels)
 
 
 def contract_in_lanes(level: Level, groups: Array, workers: Workers) -> Level:
@@ -113,7 +89,7 @@ def contract_in_lanes(level: Level, groups: Array, workers: Workers) -> Level:
     ends_before = np.zeros(members.size + 1, Index)
     np.cumsum(np.diff(level.indptr).take(members), out=ends_before[1:])
     ends_before = ends_before.take(starts[:-1])
-    lanes = _lanes(ends_before)
+    lanes = cut_lanes(ends_before)
 
     def link(lane: Lane) -> tuple[Array, Array]:
         lo, hi = lane
@@ -129,14 +105,22 @@ def contract_in_lanes(level: Level, groups: Array, workers: Workers) -> Level:
     return coarse._replace(indices=indices, weights=weights)
 
 
-def _lanes(ends_before: Array) -> list[Lane]:
+def cut_lanes(ends_before: Array, count: int = LANES) -> list[Lane]:
     """Ranges of about equal work."""
     n = ends_before.size - 1
     marks = np.linspace(0, n, min(n, 4096) + 1).astype(np.int64)
     work = ends_before[marks] + NODE_COST * marks
-    count = int(np.clip(work[-1] // LARGE, FEWEST_LANES, MOST_LANES))
     cuts = marks[np.searchsorted(work, work[-1] * np.arange(count + 1) // count)]
     return list(pairwise(np.unique(cuts).tolist()))
+
+
+def crossing_share(level: Level) -> float:
+    """How much of the weight links one lane to another, by a sample."""
+    edges, tails, heads = sample_edges(level)
+    cuts = [lo for lo, _ in cut_lanes(level.indptr)]
+    crosses = np.searchsorted(cuts, tails, "right") != np.searchsorted(cuts, heads, "right")
+    weights = np.abs(level.weights[edges])
+    return float(weights[crosses].sum() / (weights.sum() or 1))
 
 
 def _refine(
@@ -156,22 +140,38 @@ def _refine(
     return parts if n - compact(parts) >= (n - label_bound(labels)) / 4 else labels
 
 
-def _move_within_lanes(
-    level: Level, rules: Rules, workers: Workers, lanes: list[Lane], orders: list[Array]
-) -> Array:
-    """The first moves from singletons. Everyone outside the lane counts as one community that
-    nobody can afford, which keeps the tally of a lane small enough for the cache."""
+def _first_moves(level: Level, rules: Rules, workers: Workers, seed: int) -> Array:
+    """The moves from singletons, in lanes that fit the cache and do not see each other."""
 
-    def run(i: int) -> Array:
-        lo, hi = lanes[i]
-        labels = np.full(level.load.size, hi - lo, Index)
-        labels[lo:hi] = np.arange(hi - lo)
-        totals = np.vstack([level.mass[lo:hi], np.full(rules.sign.size, np.inf)])
-        own = Tally(labels, totals, np.append(level.load[lo:hi], 1), hi - lo + 1)
-        move_nodes(level, rules, own, orders[i], lo, hi, FEW_SWEEPS)
-        return labels[lo:hi] + Index(lo)
+    def run(lane: Lane) -> Array:
+        lo, hi = lane
+        room = level.indptr[hi] - level.indptr[lo] + 1
+        rows = np.zeros(hi - lo + 1, Index), np.empty(room, Index), np.empty(room, np.float32)
+        own = Level(*rows, level.mass[lo:hi], level.load[lo:hi])
+        copy_inner_edges(level, lo, own)
+        state, order = tally(own, singletons(own), 0), shuffled(0, hi - lo, _random(seed, lane))
+        move_nodes(
+            own, rules, state._replace(spare=state.loads.size), order, 0, hi - lo, FEW_SWEEPS
+        )
+        return state.labels + Index(lo)
 
-    return np.concatenate(workers.map(run, range(len(lanes))))
+    lanes = cut_lanes(level.indptr, max(LANES, level.load.size // CACHED_NODES))
+    return np.concatenate(workers.map(run, lanes))
+
+
+@kernel
+def copy_inner_edges(level: Level, lo: int, lane: Level) -> None:
+    n, used = Offset(lane.load.size), Offset(0)
+    for i in range(lane.load.size):
+        for e in range(level.indptr[lo + i], level.indptr[lo + i + 1]):
+            j = Offset(level.indices[e]) - Offset(lo)
+            lane.indices[used], lane.weights[used] = j, level.weights[e]
+            used += Offset(j < n)
+        lane.indptr[i + 1] = used
+
+
+def _random(seed: int, lane: Lane) -> Array:
+    return np.array([seed + lane[0]], Offset)
 
 
 def _move(

@@ -12,13 +12,11 @@ from nx_sigspec.engine.problem import ZERO, Index, Level, Offset, Rules, draw, l
 from nx_sigspec.engine.relax import Relaxation, relax
 from nx_sigspec.runtime import Array
 
-BLOCK = 16
-
 
 @kernel
 def shuffled(lo: int, hi: int, state: Array) -> Array:
     """The nodes `lo:hi` in random order; if many, in runs of near numbers, for the cache."""
-    block = BLOCK if hi - lo > 2000 else 1
+    block = 512 if hi - lo > 100_000 else 16 if hi - lo > 2000 else 1
     blocks, order = np.empty((hi - lo + block - 1) // block, Index), np.empty(hi - lo, Index)
     for b in range(blocks.size):
         other = draw(state, b + 1)

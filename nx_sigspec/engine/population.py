@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from nx_sigspec.engine.passes import Attempt, attempt
-from nx_sigspec.engine.problem import Level, Rules, Solution
+from nx_sigspec.engine.problem import Level, Rules, Solution, sample_edges
 from nx_sigspec.engine.relax import LONG, SHORT
 from nx_sigspec.engine.search import Search
 from nx_sigspec.runtime import Array, Workers
@@ -39,8 +39,7 @@ def evolve(search: Search, best: Solution) -> Solution:
 
 def _one_population(search: Search, best: Solution, size: int) -> Solution:
     level, rng = search.level, search.rng
-    ends = np.arange(0, level.indices.size, 1 + level.indices.size // SAMPLED_EDGES)
-    tails, heads = np.searchsorted(level.indptr, ends, side="right") - 1, level.indices[ends]
+    _, tails, heads = sample_edges(level, SAMPLED_EDGES)
     members: list[Solution] = []
     cuts: list[Array] = []
 

@@ -84,6 +84,12 @@ def sizes(level: Level, labels: Array) -> Array:
     return np.bincount(labels, level.load & (PIN - 1)).astype(np.int64)
 
 
+def sample_edges(level: Level, count: int = 5000) -> tuple[Array, Array, Array]:
+    """The positions, tails and heads of up to `count` evenly spaced edges."""
+    edges = np.arange(0, level.indices.size, 1 + level.indices.size // count, dtype=Index)
+    return edges, np.searchsorted(level.indptr, edges, side="right") - 1, level.indices[edges]
+
+
 def keep_edges(level: Level, keep: Array) -> Level:
     kept_before = np.concatenate([np.zeros(1, Index), np.cumsum(keep, dtype=Index)])
     return level._replace(

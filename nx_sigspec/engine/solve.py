@@ -6,7 +6,8 @@ import numpy as np
 
 from nx_sigspec.engine import exhaustive
 from nx_sigspec.engine.coarsen import lift
-from nx_sigspec.engine.lanes import is_large, with_locality
+from nx_sigspec.engine.lanes import is_large
+from nx_sigspec.engine.locality import with_locality
 from nx_sigspec.engine.population import evolve
 from nx_sigspec.engine.problem import Index
 from nx_sigspec.engine.search import Search, balanced, fast, warm
