@@ -1,3 +1,4 @@
+import itertools
 import random
 
 import igraph as ig
@@ -60,6 +61,12 @@ def test_a_matrix_is_directed_unless_symmetric_and_is_left_alone():
     assert dense(network.adjacency()).tolist() == [[0, 300], [0, 0]]
     assert A.nnz == 3
     assert not ss.Network(sp.csr_array(np.ones((2, 2)))).directed
+
+
+def test_symmetry_is_found_in_every_small_matrix():
+    for entries in itertools.product((0, 1, 2), repeat=7):
+        A = np.array([entries[0], *entries[1:4], 0, *entries[4:], 1]).reshape(3, 3)
+        assert ss.Network(sp.csr_array(A)).directed == (A != A.T).any()
 
 
 @pytest.mark.parametrize(

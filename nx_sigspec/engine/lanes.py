@@ -6,12 +6,14 @@ follow from the graph alone, so the answer does not depend on the number of thre
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from itertools import pairwise
 
 import numpy as np
 
 from nx_sigspec.engine.coarsen import (
     compact,
+    connected_groups,
     contract,
     lift,
     link_groups,
@@ -53,13 +55,12 @@ def pass_in_lanes(
 ) -> Array:
     """`multilevel_pass`, which it becomes once a level is small."""
     # Two lanes could bring two pinned groups together, each unaware of the other.
-    if not is_large(level) or level.load.max() >= PIN or crossing_share(level) > 0.5:
+    if not _divides(level) or level.load.max() >= PIN:
         return multilevel_pass(level, rules, start, seed, sweeps)
     n, lanes = start.size, cut_lanes(level.indptr)
     orders = workers.map(lambda lane: shuffled(*lane, _random(seed, lane)), lanes)
     if grows_seedlings(start.copy(), sweeps):
         parts = labels = _first_moves(level, rules, workers, seed)
-        compact(labels)
     else:
         labels = _move(level, rules, workers, start, lanes, orders, FEW_SWEEPS, sweeps[0])
         compact(labels)
@@ -114,13 +115,15 @@ def cut_lanes(ends_before: Array, count: int = LANES) -> list[Lane]:
     return list(pairwise(np.unique(cuts).tolist()))
 
 
-def crossing_share(level: Level) -> float:
-    """How much of the weight links one lane to another, by a sample."""
+def _divides(level: Level) -> bool:
+    """Whether the level is large, and most of its weight lies inside lanes."""
+    if not is_large(level):
+        return False
     edges, tails, heads = sample_edges(level)
     cuts = [lo for lo, _ in cut_lanes(level.indptr)]
     crosses = np.searchsorted(cuts, tails, "right") != np.searchsorted(cuts, heads, "right")
     weights = np.abs(level.weights[edges])
-    return float(weights[crosses].sum() / (weights.sum() or 1))
+    return bool(2 * weights[crosses].sum() <= weights.sum())
 
 
 def _refine(
@@ -140,8 +143,26 @@ def _refine(
     return parts if n - compact(parts) >= (n - label_bound(labels)) / 4 else labels
 
 
+def connected_in_lanes(level: Level, keys: Array, workers: Workers) -> Array:
+    """`connected_groups`, except that a set may be cut in two where lanes meet."""
+    if not _divides(level):
+        return connected_groups(level, keys)
+    return _lane_by_lane(
+        level, workers, lambda own, lane: connected_groups(own, keys[slice(*lane)])
+    )
+
+
 def _first_moves(level: Level, rules: Rules, workers: Workers, seed: int) -> Array:
-    """The moves from singletons, in lanes that fit the cache and do not see each other."""
+    def run(own: Level, lane: Lane) -> Array:
+        n, state = own.load.size, tally(own, singletons(own), 0)
+        move_nodes(own, rules, state, shuffled(0, n, _random(seed, lane)), 0, n, FEW_SWEEPS)
+        return state.labels
+
+    return _lane_by_lane(level, workers, run)
+
+
+def _lane_by_lane(level: Level, workers: Workers, label: Callable[[Level, Lane], Array]) -> Array:
+    """Label each lane as a graph of its own, small enough for the cache."""
 
     def run(lane: Lane) -> Array:
         lo, hi = lane
@@ -149,14 +170,14 @@ def _first_moves(level: Level, rules: Rules, workers: Workers, seed: int) -> Arr
         rows = np.zeros(hi - lo + 1, Index), np.empty(room, Index), np.empty(room, np.float32)
         own = Level(*rows, level.mass[lo:hi], level.load[lo:hi])
         copy_inner_edges(level, lo, own)
-        state, order = tally(own, singletons(own), 0), shuffled(0, hi - lo, _random(seed, lane))
-        move_nodes(
-            own, rules, state._replace(spare=state.loads.size), order, 0, hi - lo, FEW_SWEEPS
-        )
-        return state.labels + Index(lo)
+        labels = label(own, lane)
+        compact(labels)
+        return labels
 
-    lanes = cut_lanes(level.indptr, max(LANES, level.load.size // CACHED_NODES))
-    return np.concatenate(workers.map(run, lanes))
+    found = workers.map(run, cut_lanes(level.indptr, max(LANES, level.load.size // CACHED_NODES)))
+    for before, labels in pairwise(found):
+        labels += Index(label_bound(before))
+    return np.concatenate(found)
 
 
 @kernel

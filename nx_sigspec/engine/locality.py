@@ -84,7 +84,7 @@ def vote(level: Level, labels: Array, lo: int, hi: int, sweep: int) -> Array:
     urns, chosen = np.zeros(1 << URN_BITS, np.float32), np.empty(hi - lo, Index)
     for i in range(lo, hi):
         # Which label wins a tie differs by node, or one would flood the graph.
-        salt = Offset(i * VOTING_SWEEPS + sweep) * Offset(0x9E3779B97F4A7C15) >> Offset(32)
+        salt = Offset(i + sweep * labels.size) * Offset(0x9E3779B97F4A7C15) >> Offset(32)
         top = np.int64(Offset(labels[i]) ^ salt)
         for e in range(indptr[i], indptr[i + 1]):
             label = around[e - first]

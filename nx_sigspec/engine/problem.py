@@ -91,9 +91,11 @@ def sample_edges(level: Level, count: int = 5000) -> tuple[Array, Array, Array]:
 
 
 def keep_edges(level: Level, keep: Array) -> Level:
-    kept_before = np.concatenate([np.zeros(1, Index), np.cumsum(keep, dtype=Index)])
+    dropped_before = np.searchsorted(np.flatnonzero(~keep), level.indptr).astype(Index)
     return level._replace(
-        indptr=kept_before[level.indptr], indices=level.indices[keep], weights=level.weights[keep]
+        indptr=level.indptr - dropped_before,
+        indices=level.indices[keep],
+        weights=level.weights[keep],
     )
 
 

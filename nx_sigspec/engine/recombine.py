@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from nx_sigspec.engine.coarsen import compact, connected_groups, lift
-from nx_sigspec.engine.lanes import contract_in_lanes
+from nx_sigspec.engine.isolated import only, with_isolated, worth_searching
+from nx_sigspec.engine.lanes import connected_in_lanes, contract_in_lanes
 from nx_sigspec.engine.multilevel import multilevel_pass
 from nx_sigspec.engine.passes import Attempt, attempt
 from nx_sigspec.engine.problem import Index, Level, Offset, Rules, Solution, score, sizes
@@ -60,7 +61,7 @@ def _agreement(
     for labels in parents[1:]:
         keys *= _MIXER
         keys += labels
-    groups = connected_groups(level, keys)
+    groups = connected_in_lanes(level, keys, workers)
     coarse = contract_in_lanes(level, groups, workers)
     return groups, coarse, [lift(labels, groups, coarse.load.size) for labels in parents]
 
@@ -70,14 +71,13 @@ def _search(
 ) -> Array:
     if not width or level.load.size < 3 or (level.indices.size == 0 and not rules.joins_strangers):
         return best
-    linked = np.diff(level.indptr) > 0
-    if not rules.joins_strangers and 4 * np.count_nonzero(linked) < 3 * linked.size:
-        # Whole components that are one node by now have nothing left to decide.
-        result = np.arange(linked.size, 2 * linked.size, dtype=Index)
+    linked = worth_searching(level, rules)
+    if linked is not None:  # whole components are one node by now
         start = best[linked]
         compact(start)
-        result[linked] = _search(_only(level, linked), rules, workers, start, rng, width)
-        return result
+        return with_isolated(
+            _search(only(level, linked), rules, workers, start, rng, width), linked
+        )
 
     def run(plan: Attempt) -> Array | None:
         return attempt(level, rules, workers, plan)
@@ -94,14 +94,6 @@ def _search(
     polished = run(Attempt(rng.getrandbits(63), SHORT, best))
     assert polished is not None
     return _fittest(level, rules, [best, polished])
-
-
-def _only(level: Level, linked: Array) -> Level:
-    number = np.cumsum(linked, dtype=Index) - Index(1)
-    indptr = np.append(level.indptr[:-1][linked], level.indptr[-1:])
-    return Level(
-        indptr, number[level.indices], level.weights, level.mass[linked], level.load[linked]
-    )
 
 
 def _split_disconnected(level: Level, rules: Rules, labels: Array) -> Array:

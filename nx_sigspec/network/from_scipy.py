@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from nx_sigspec.network.edges import RawGraph, check_size
-from nx_sigspec.runtime import Array
+from nx_sigspec.runtime import Array, kernel
 
 
 def read_scipy(matrix: Any, keep_zeros: bool) -> RawGraph:
@@ -25,7 +25,7 @@ def read_scipy(matrix: Any, keep_zeros: bool) -> RawGraph:
     if not keep_zeros and not rows.data.all():
         rows = rows.copy()
         rows.eliminate_zeros()
-    directed = not _is_symmetric(rows)
+    directed = not _is_symmetric(rows.indptr, rows.indices, np.asarray(rows.data, np.float64))
 
     source = np.repeat(np.arange(n, dtype=np.int32), np.diff(rows.indptr))
     target, entries = rows.indices, rows.data
@@ -42,9 +42,19 @@ def read_scipy(matrix: Any, keep_zeros: bool) -> RawGraph:
     return RawGraph(range(n), source, target.astype(np.int32), directed, False, values)
 
 
-def _is_symmetric(rows: Any) -> bool:
-    columns = rows.tocsc()
-    return all(
-        np.array_equal(getattr(rows, part), getattr(columns, part))
-        for part in ("indptr", "indices", "data")
-    )
+@kernel
+def _is_symmetric(indptr: Array, indices: Array, entries: Array) -> bool:
+    """Going down the sorted rows, the mirrors of the upper entries come in each row's own order."""
+    unmatched = indptr.copy()
+    for i in range(indptr.size - 1):
+        same = True
+        for e in range(unmatched[i], indptr[i + 1]):
+            j = indices[e]
+            mirror = unmatched[j]
+            if j < i or mirror == indptr[j + 1]:
+                return False
+            same &= (indices[mirror] == i) & (entries[mirror] == entries[e])
+            unmatched[j] += 1
+        if not same:
+            return False
+    return True

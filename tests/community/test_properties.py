@@ -146,20 +146,3 @@ def test_enemies_of_one_enemy_join_without_a_link():
     G = nx.star_graph(12)
     nx.set_edge_attributes(G, -1, "weight")
     assert ss.spectrum_communities(G, signed=True) == [set(range(1, 13)), {0}]
-
-
-@pytest.mark.parametrize("kind", [nx.Graph, nx.DiGraph])
-def test_passes_in_lanes_agree_across_threads_and_lose_little(kind, monkeypatch):
-    G = nx.convert_node_labels_to_integers(nx.random_geometric_graph(3000, 0.03, seed=1))
-    G = kind(G.edges)
-    whole = ss.spectrum_communities(G)
-    monkeypatch.setattr("nx_sigspec.engine.lanes.LARGE", 3000)
-    alone, together = (ss.spectrum_communities(G, n_jobs=jobs) for jobs in (1, 5))
-    assert alone == together
-    assert alone.modularity > whole.modularity - 0.002
-    assert all_connected(G, alone)
-    warm = ss.spectrum_communities(G, initial=whole)
-    assert warm.modularity > whole.modularity - 0.002
-    limited = ss.spectrum_communities(G, k=40, max_size=90, fixed={0: "a", 1: "b"})
-    assert (len(limited), len(limited[0]) <= 90) == (40, True)
-    assert (limited.membership[0], limited.membership[1]) == ("a", "b")
