@@ -12,6 +12,8 @@ from nx_sigspec.engine.problem import ZERO, Index, Level, Offset, Rules, draw, l
 from nx_sigspec.engine.relax import Relaxation, relax
 from nx_sigspec.runtime import Array
 
+SMALL_LEVEL = 400_000  # edge ends
+
 
 @kernel
 def shuffled(lo: int, hi: int, state: Array) -> Array:
@@ -79,8 +81,17 @@ def multilevel_pass(
         lifted, kept = np.empty(count, Index), np.empty(count, Index)
         for i in range(n):
             lifted[parts[i]] = kept[parts[i]] = labels[i]
+        coarse = contract(level, parts, count)
+        if below and level.indices.size > max(SMALL_LEVEL, 0.6 * below[-1][0].indices.size):
+            # Where edges hardly merge, keeping every level would hold the graph many times over.
+            level, order, finer_parts, _ = below.pop()
+            for i in range(finer_parts.size):
+                finer_parts[i] = parts[finer_parts[i]]
+            for i in range(count):
+                kept[i] = i
+            parts = finer_parts
         below.append((level, order, parts, kept))
-        level, labels = contract(level, parts, count), lifted
+        level, labels = coarse, lifted
 
     for depth in range(len(below) - 1, -1, -1):
         finer, order, parts, before = below[depth]
