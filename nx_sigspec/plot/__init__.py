@@ -3,7 +3,7 @@
 from importlib.util import find_spec
 
 if find_spec("matplotlib") is None:
-    raise ImportError('pictures need Matplotlib: pip install "nx-sigspec[plot]"')
+    raise ImportError("pictures need Matplotlib: pip install matplotlib")
 
 from nx_sigspec.plot.charts import centrality, comparison, hybrid_report, spectrum
 from nx_sigspec.plot.network import communities
