@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Mapping, Set
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Set
 from itertools import count
 from numbers import Integral
 from typing import Any
@@ -74,10 +74,13 @@ class Assignments:
                 if label not in id_of and code not in taken:
                     id_of[label] = self.ids[code]
                     taken.add(code)
-        highest = max((int(id_) for id_ in self.ids if isinstance(id_, Integral)), default=-1)
-        unused = (id_ for id_ in count(highest + 1) if id_ not in self._code_of)
-        size = int(labels.max(initial=-1)) + 1
+        unused, size = self._unused_ids(), int(labels.max(initial=-1)) + 1
         return [id_of[label] if label in id_of else next(unused) for label in range(size)]
+
+    def _unused_ids(self) -> Iterator[int]:
+        whole = {kind for kind in set(map(type, self.ids)) if issubclass(kind, Integral)}
+        highest = max((int(id_) for id_ in self.ids if type(id_) in whole), default=-1)
+        yield from (id_ for id_ in count(highest + 1) if id_ not in self._code_of)
 
 
 def _nodes_and_ids(network: Network, option: str, given: Any) -> tuple[Any, list[Any]]:

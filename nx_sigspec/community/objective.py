@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
 
 from nx_sigspec.community.quality import Part, Quality
-from nx_sigspec.engine.problem import Index, Level, keep_edges
+from nx_sigspec.engine.problem import Index, Level
 from nx_sigspec.network.csr import Csr, build_csr
-from nx_sigspec.runtime import Array
+from nx_sigspec.runtime import Array, kernel
 
 MAX_MASSES = 1_000_000_000  # nodes times terms
 KEPT_BELOW = 2_000_000  # edges; for more, the memory matters more than the time to rebuild
@@ -60,11 +58,9 @@ def _build(quality: Quality) -> tuple[Level, Array, float]:
         weights = links.values.astype(np.float32)
         weights[np.abs(weights) < FAINTEST_WEIGHT] = FAINTEST_WEIGHT
     mass = np.column_stack([column for _, column in terms])
-    level = Level(
-        links.indptr.view(Index), links.indices.view(Index), weights, mass, np.ones(n, np.int64)
-    )
-    if any((part.edges.source == part.edges.target).any() for part in parts):
-        level = keep_edges(level, _owners(links) != links.indices)
+    indptr, indices = links.indptr.view(Index), links.indices.view(Index)
+    size = _drop_loops(indptr, indices, weights)
+    level = Level(indptr, indices[:size], weights[:size], mass, np.ones(n, np.int64))
     return level, np.array([coefficient for coefficient, _ in terms]), scale
 
 
@@ -84,20 +80,44 @@ def _joined(n: int, parts: list[Part], factors: list[float]) -> Csr:
 def _degree_terms(part: Part, n: int, rows: Csr | None = None) -> list[tuple[float, Array]]:
     """Out times in is a quarter of (out + in)^2 - (out - in)^2."""
     source, target, weight, _ = part.edges
-    if weight is None:
+    if weight is None and rows is None:
         outgoing, incoming = np.bincount(source, None, n), np.bincount(target, None, n)
     else:  # sums of floats take their order from sorted rows, not from the caller's edges
-        rows = rows or build_csr(n, source, target, weight, mirror=not part.directed)
-        assert rows.values is not None
-        owner = _owners(rows)
-        heads: Any = slice(None) if part.directed else np.flatnonzero(owner == rows.indices)
-        outgoing = np.bincount(owner, rows.values, n)
-        incoming = np.bincount(rows.indices[heads], rows.values[heads], n)
+        indptr, indices, values = rows or build_csr(
+            n, source, target, weight, mirror=not part.directed
+        )
+        outgoing, incoming = np.zeros((2, n))
+        arcs = indptr.view(Index), indices.view(Index), np.empty(0) if values is None else values
+        _add_strengths(*arcs, part.directed, outgoing, incoming)
     terms = [(part.share / 2, (outgoing + incoming) / part.total)]
     if part.directed:
         terms.append((-part.share / 2, (outgoing - incoming) / part.total))
     return terms
 
 
-def _owners(rows: Csr) -> Array:
-    return np.repeat(np.arange(rows.indptr.size - 1, dtype=np.int32), np.diff(rows.indptr))
+@kernel
+def _add_strengths(
+    indptr: Array, indices: Array, values: Array, directed: bool, outgoing: Array, incoming: Array
+) -> None:
+    """Undirected rows hold both ends of every edge but a loop, whose second end comes in."""
+    for i in range(outgoing.size):
+        total = 0.0
+        for e in range(indptr[i], indptr[i + 1]):
+            value = values[e] if values.size else 1.0
+            total += value
+            if directed or indices[e] == i:
+                incoming[indices[e]] += value
+        outgoing[i] = total
+
+
+@kernel
+def _drop_loops(indptr: Array, indices: Array, weights: Array) -> int:
+    """Close up the rows in place, and count the entries that are left."""
+    size = start = np.uint64(0)
+    for i in range(indptr.size - 1):
+        stop = np.uint64(indptr[i + 1])
+        for e in range(start, stop):
+            indices[size], weights[size] = indices[e], weights[e]
+            size += np.uint64(indices[size] != i)
+        indptr[i + 1], start = size, stop
+    return int(np.int64(size))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
+from numba.extending import register_jitable
 
 from nx_sigspec.network.edges import RawGraph, check_size
 from nx_sigspec.runtime import Array, kernel
@@ -25,13 +26,15 @@ def read_scipy(matrix: Any, keep_zeros: bool) -> RawGraph:
     if not keep_zeros and not rows.data.all():
         rows = rows.copy()
         rows.eliminate_zeros()
-    directed = not _is_symmetric(rows.indptr, rows.indices, np.asarray(rows.data, np.float64))
 
     source = np.repeat(np.arange(n, dtype=np.int32), np.diff(rows.indptr))
-    target, entries = rows.indices, rows.data
-    if not directed:
-        keep = source <= target
-        source, target, entries = source[keep], target[keep], entries[keep]
+    target, entries = rows.indices.astype(np.int32, copy=False), rows.data
+    directed = not _is_symmetric(source, target, np.asarray(entries, np.float64))
+    if directed:
+        target = target.copy()  # the caller may edit the matrix later
+    else:
+        keep = np.flatnonzero(source <= target)
+        source, target, entries = source.take(keep), target.take(keep), entries.take(keep)
     check_size(n, source.size)
 
     def values(key: Any, default: Any) -> Array:
@@ -39,22 +42,27 @@ def read_scipy(matrix: Any, keep_zeros: bool) -> RawGraph:
             raise ValueError(f'the entries of a matrix go by the name "weight", not {key!r}')
         return np.asarray(entries)
 
-    return RawGraph(range(n), source, target.astype(np.int32), directed, False, values)
+    return RawGraph(range(n), source, target, directed, False, values)
 
 
 @kernel
-def _is_symmetric(indptr: Array, indices: Array, entries: Array) -> bool:
-    """Going down the sorted rows, the mirrors of the upper entries come in each row's own order."""
-    unmatched = indptr.copy()
-    for i in range(indptr.size - 1):
-        same = True
-        for e in range(unmatched[i], indptr[i + 1]):
-            j = indices[e]
-            mirror = unmatched[j]
-            if j < i or mirror == indptr[j + 1]:
-                return False
-            same &= (indices[mirror] == i) & (entries[mirror] == entries[e])
-            unmatched[j] += 1
-        if not same:
-            return False
-    return True
+def _is_symmetric(source: Array, target: Array, entries: Array) -> bool:
+    """Whether 64-bit hashes of the entries above the diagonal add up to those below it.
+
+    Looking up each mirror entry would miss the cache, and take ten times as long.
+    """
+    balance = np.uint64(0)
+    for e in range(source.size):
+        i, j = np.uint64(source[e]), np.uint64(target[e])
+        pair = _mixed(min(i, j) << np.uint64(32) | max(i, j))
+        code = _mixed(pair + np.float64(entries[e] + 0.0).view(np.uint64))
+        balance += code * np.uint64(i < j) - code * np.uint64(i > j)
+    return bool(balance == 0)
+
+
+@register_jitable
+def _mixed(bits: Any) -> Any:
+    """SplitMix64's one-to-one scrambling."""
+    bits = (bits ^ bits >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ bits >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
+    return bits ^ bits >> np.uint64(31)
