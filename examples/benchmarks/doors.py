@@ -4,7 +4,6 @@ A door is an interface with its input type. Both sides start from that input, so
 a conversion wherever it needs one; only against `Network` does it start from its own type. The
 command runs in this process, so without the start-up that command_line.py measures. It writes a
 table, which its peer does not.
-Not timed are `plot.comparison` and `plot.hybrid_report`, which draw summaries of a result.
 """
 
 import argparse
@@ -12,6 +11,7 @@ import gc
 import random
 import sys
 import tempfile
+import warnings
 from collections.abc import Callable
 from contextlib import chdir
 from functools import cache, partial
@@ -23,6 +23,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 from harness import EdgeList, print_header, print_row, timed
+from matplotlib import pyplot
 from scipy.sparse import triu
 from scipy.sparse.linalg import eigsh
 from sklearn.neighbors import kneighbors_graph
@@ -145,6 +146,7 @@ class Job(NamedTuple):
     command: str | None = None
     peers: tuple = ()  # library and call
     doors: tuple = ("NetworkX", "SciPy", "Network")  # of `ss`
+    prepare: Callable = id  # of the `Inputs`, before the clock starts
 
 
 def leiden(iterations):
@@ -205,6 +207,19 @@ def closeness_inside(g, x):
 
 def draw(figure):
     figure.savefig("picture.png")
+    pyplot.close(figure)
+
+
+@cache
+def comparison(x):
+    return ss.compare_methods(x.G)
+
+
+@cache
+def hybrid(x):
+    found = ss.hybrid_communities(x.G, attributes=["x"])
+    str(found.report)  # which computes its lazy parts
+    return found
 
 
 # fmt: off
@@ -260,6 +275,10 @@ JOBS = {
     "plot.communities": on_networkx(20_000, lambda G, x: draw(ss.plot.communities(G, x.named))),
     "plot.centrality": on_networkx(20_000, lambda G, x: draw(ss.plot.centrality(dict(G.degree)))),
     "plot.spectrum": on_networkx(20_000, lambda G, x: draw(ss.plot.spectrum(x.spectrum))),
+    "plot.comparison": on_networkx(2_000, lambda G, x: draw(ss.plot.comparison(comparison(x))),
+        prepare=comparison),
+    "plot.hybrid_report": on_networkx(2_000, lambda G, x: draw(ss.plot.hybrid_report(hybrid(x))),
+        prepare=hybrid),
 }
 # fmt: on
 OWN_TYPE = {"NetworkX": "networkx", "backend": "networkx", "SciPy": "scipy", "igraph": "igraph"}
@@ -313,6 +332,7 @@ def measure(job, x):
         library: quickest(partial(call, x=x), own.get(library, x.edges.to_networkit))
         for library, call in job.peers
     }
+    job.prepare(x)
     rows = {}
     for door, (call, make) in doors_of(job).items():
         try:
@@ -343,7 +363,7 @@ def report(jobs, shapes, scale):
     ratios, growths = [], []
     for name, job in jobs.items():
         m = int(job.edges * scale)
-        for shape in ("nearest", "roads"):  # compiles the kernels, without weights and with
+        for shape in SHAPES:  # compiles the kernels that each needs
             measure(job, inputs(shape, 400))
         sizes = [[measure(job, inputs(s, size)) for size in (m // 10, m)] for s in shapes]
         for door in doors_of(job):
@@ -373,5 +393,6 @@ if __name__ == "__main__":
     if not jobs:
         parser.error(f"--only takes parts of these names: {', '.join(JOBS)}")
     nx.config.cache_converted_graphs = False
+    warnings.filterwarnings("ignore", "Some eigenvector centralities")  # igraph, on disconnection
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         report(jobs, chosen.shape, chosen.scale)

@@ -80,13 +80,20 @@ class Links:
         return RawGraph(self.nodes, self.source, self.target, self.directed, self.layered, values)
 
     def to_networkx(self) -> Any:
+        """Repeated rows must have been merged."""
         G = empty_graph(self.directed, self.layered)
         G.add_nodes_from(self.nodes)
         set_node_columns(G, self.nodes, self.node_columns)
         data = [{"weight": weight} for weight in self.weight.tolist()]
         _fill(data, self.columns)
         ends = (map(self.nodes.__getitem__, end.tolist()) for end in (self.source, self.target))
-        G.add_edges_from(zip(*ends, data, strict=True))
+        if self.layered:
+            G.add_edges_from(zip(*ends, data, strict=True))
+            return G
+        # `add_edges_from` would check both ends and copy each record, at three times the cost.
+        outgoing, incoming = G._adj, G._pred if self.directed else G._adj
+        for u, v, record in zip(*ends, data, strict=True):
+            outgoing[u][v] = incoming[v][u] = record
         return G
 
 
