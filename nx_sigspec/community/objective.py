@@ -80,6 +80,8 @@ def _joined(n: int, parts: list[Part], factors: list[float]) -> Csr:
 def _degree_terms(part: Part, n: int, rows: Csr | None = None) -> list[tuple[float, Array]]:
     """Out times in is a quarter of (out + in)^2 - (out - in)^2."""
     source, target, weight, _ = part.edges
+    outgoing: Array
+    incoming: Array
     if weight is None and rows is None:
         outgoing, incoming = np.bincount(source, None, n), np.bincount(target, None, n)
     else:  # sums of floats take their order from sorted rows, not from the caller's edges

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from nx_sigspec.hybrid.columns import Block, padded
-from nx_sigspec.runtime import Array
+from nx_sigspec.runtime import Array, kernel
 
 ROUNDS = 15
 # Hard labels cost more than they need to, since a node in doubt could take either.
@@ -106,10 +106,20 @@ def _log_sizes(shares: Array) -> Array:
 
 def _softmax(scores: Array) -> Array:
     """In place. NumPy's `max` and `sum` are several times slower than this on short rows."""
-    scores -= np.take_along_axis(scores, scores.argmax(axis=1)[:, None], axis=1)
+    _subtract_highest(scores)
     np.exp(np.maximum(scores, -30, out=scores), out=scores)
     scores /= np.einsum("ij->i", scores)[:, None]
     return scores
+
+
+@kernel
+def _subtract_highest(scores: Array) -> None:
+    for i in range(len(scores)):
+        highest = scores[i, 0]
+        for c in range(scores.shape[1]):
+            highest = max(highest, scores[i, c])
+        for c in range(scores.shape[1]):
+            scores[i, c] -= highest
 
 
 def _information(evidence: Array, prior: Array, labels: Array) -> float:
@@ -178,7 +188,7 @@ def _fit_normal(points: Array, products: Array, shares: Array, shrink: float) ->
     within = total - (means.T * sizes / n) @ means
     ridge = np.eye(width) * (max(shrink, width / n) * np.trace(total) / width + 1e-6)
     slopes = np.linalg.solve(within + ridge, means.T)
-    evidence = points @ slopes.astype(np.float32)
+    evidence = np.dot(points, slopes.astype(np.float32))
     evidence -= (means.T * slopes).sum(axis=0) / 2
     gain = np.linalg.slogdet(total + ridge)[1] - np.linalg.slogdet(within + ridge)[1]
     return Fit(evidence, n * gain / 2)
