@@ -14,6 +14,7 @@ from nx_sigspec.spectra.matrix import modularity_matrix
 from nx_sigspec.spectra.spectrum import check_spectrum_attr
 from nx_sigspec.spectra.weighted import best_fit, check_dim
 
+MAX_OVERLAPS = 500_000_000  # nodes times k, which every batch computes
 FEWEST_STARTS, MOST_STARTS = 4, 400
 WORK = 200_000_000  # products in one batch of every start together
 MOST_BATCHES = 100
@@ -68,6 +69,11 @@ def projection_communities(
     n = len(network)
     if k is not None and k > n:
         raise ValueError(f"k={k:,}, but the graph has only {n:,} nodes")
+    if k is not None and k * n > MAX_OVERLAPS:
+        raise ValueError(
+            f"k={k:,} on {n:,} nodes is past the limit of {MAX_OVERLAPS:,} for k times the nodes; "
+            "spectrum_communities takes any k"
+        )
     check_dim(n, min(dim, n))
     with Workers(n_jobs) as workers, Progress(progress, "Projecting") as bar, one_blas_thread():
         scores = modularity_matrix(network).symmetrised()

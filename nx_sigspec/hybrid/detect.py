@@ -25,6 +25,8 @@ from nx_sigspec.spectra.blas import one_blas_thread
 from nx_sigspec.spectra.spectrum import check_spectrum_attr
 
 MAX_MEMBERSHIPS = 250_000_000  # nodes times k
+MAX_LAYER_NODES = 100_000_000  # nodes times layers
+THREADED_NODES = 1500  # with fewer, threads mostly wait for each other
 
 
 def hybrid_communities(
@@ -81,6 +83,13 @@ def hybrid_communities(
     whole, layers = read_layers(G, layer, weight)
     layers = layers or {"links": whole}
     whole.refuse_negative_weights("hybrid clustering needs weights of zero or more")
+    if len(whole) * len(layers) > MAX_LAYER_NODES:
+        raise ValueError(
+            f"{len(whole):,} nodes in {len(layers):,} layers are past the limit of "
+            f"{MAX_LAYER_NODES:,} for the nodes times the layers"
+        )
+    if len(whole) < THREADED_NODES:
+        workers = Workers(1)
     ks = _read_ks(k, len(whole))
     if method == "laplacian":
         laplacian.check_size(len(whole))

@@ -36,14 +36,22 @@ def linked_pairs(spectrum: Spectrum, threshold: Any) -> Pairs:
     if spectrum.model in WHOLE_MODELS and longest >= WHOLE_LIMIT:
         raise ValueError(f"overlaps may reach {longest:.3g}; exact ones end at {WHOLE_LIMIT:,}")
     blocks = _dense_blocks if isinstance(out, np.ndarray) else _sparse_blocks
-    found = [(np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0))]
-    count = 0
-    for source, target, overlap in blocks(out, into, float(threshold)):
-        keep = source != target if spectrum.directed else source < target
-        found.append((source[keep].astype(np.int32), target[keep].astype(np.int32), overlap[keep]))
-        count += int(keep.sum())
+
+    def edges() -> Iterator[Pairs]:
+        yield np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0)
+        for source, target, overlap in blocks(out, into, float(threshold)):
+            keep = source != target if spectrum.directed else source < target
+            yield source[keep].astype(np.int32), target[keep].astype(np.int32), overlap[keep]
+
+    found, count = [], 0
+    for block in edges():
+        count += block[0].size
         if count > MAX_EDGES:
             raise ValueError(f"the graph would pass the limit of {MAX_EDGES:,} edges")
+        if count <= BLOCK:
+            found.append(block)
+    if count > BLOCK:  # they were only counted, so that a refusal takes no memory
+        found = list(edges())
     source, target, overlap = map(np.concatenate, zip(*found, strict=True))
     order = np.argsort(source.astype(np.int64) * len(spectrum.nodes) + target, kind="stable")
     return source[order], target[order], overlap[order]

@@ -158,7 +158,8 @@ def ambiguous(order=0, method="auto", n_jobs=None):
 
 
 @pytest.mark.parametrize("method", ["auto", "laplacian"])
-def test_one_seed_gives_one_answer(method):
+def test_one_seed_gives_one_answer(method, monkeypatch):
+    monkeypatch.setattr("nx_sigspec.hybrid.detect.THREADED_NODES", 0)
     state = np.random.get_state()[1].copy(), random.getstate()
     with threadpool_limits(1):
         expected = ambiguous(0, method, n_jobs=1)

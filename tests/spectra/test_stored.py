@@ -222,6 +222,14 @@ def test_to_graph_needs_a_positive_threshold(threshold):
         ss.Spectrum.load(sample("weighted")).to_graph(threshold)
 
 
+def test_to_graph_in_many_blocks(monkeypatch):
+    G = nx.Graph(nx.karate_club_graph().edges)
+    spectra = ss.binary_spectrum(G), ss.integer_spectrum(G)
+    monkeypatch.setattr("nx_sigspec.spectra.overlaps.BLOCK", 20)
+    for spectrum in spectra:
+        assert nx.utils.edges_equal(spectrum.to_graph().edges, G.edges)
+
+
 def test_to_graph_refuses_too_many_edges(monkeypatch):
     monkeypatch.setattr("nx_sigspec.spectra.overlaps.MAX_EDGES", 1)
     with pytest.raises(ValueError, match="limit"):
