@@ -20,9 +20,9 @@ NETWORKS = ["PGPgiantcompo", "as-22july06", "astro-ph", "cond-mat-2005", "email-
 
 
 def thrice(function, *args, **options):
-    """Results and mean seconds over three seeds."""
+    """Results and median seconds over three seeds."""
     runs = [timed(function, *args, seed=seed, **options) for seed in range(3)]
-    return [found for found, _ in runs], np.mean([seconds for _, seconds in runs])
+    return [found for found, _ in runs], np.median([seconds for _, seconds in runs])
 
 
 def vieclus_labels(edges, seconds):
@@ -35,9 +35,7 @@ def vieclus_labels(edges, seconds):
 
 
 def best():
-    print_header(
-        "Network", "VieClus, 30 s", "`best`, 3 s", "`best`, 15 s", "Most time over the limit"
-    )
+    rows = []  # printed last, since VieClus writes to the terminal
     for name in NETWORKS:
         edges = real_network(name)
         peer = f"{edges.modularity(vieclus_labels(edges, 30)):.6f}" if find_spec("vieclus") else "-"
@@ -47,7 +45,12 @@ def best():
         }
         late = max(seconds - limit for limit, (_, seconds) in runs.items())
         scores = [f"{edges.modularity(found):.6f}" for found, _ in runs.values()]
-        print_row(name, peer, *scores, f"{late:.2f} s")
+        rows.append((name, peer, *scores, f"{late:.2f} s"))
+    print_header(
+        "Network", "VieClus, 30 s", "`best`, 3 s", "`best`, 15 s", "Most time over the limit"
+    )
+    for row in rows:
+        print_row(*row)
 
 
 def limits():

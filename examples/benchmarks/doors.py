@@ -22,7 +22,7 @@ import networkit
 import networkx as nx
 import numpy as np
 import pandas as pd
-from harness import EdgeList, print_header, print_row, timed
+from harness import EdgeList, geometric_mean, print_header, print_row, timed
 from matplotlib import pyplot
 from scipy.sparse import triu
 from scipy.sparse.linalg import eigsh
@@ -281,13 +281,14 @@ JOBS = {
         prepare=hybrid),
 }
 # fmt: on
+DOORS = ("backend", "NetworkX", "SciPy", "Network", "igraph", "command")
 OWN_TYPE = {"NetworkX": "networkx", "backend": "networkx", "SciPy": "scipy", "igraph": "igraph"}
 
 
 def quickest(call, make_input):
-    """The result and the seconds; of a short call, the best of three."""
+    """The result and the least seconds of up to three runs; the first may load a kernel."""
     result, seconds = timed(call, make_input())
-    for _ in range(2 if seconds < 0.01 else 0):
+    for _ in range(2 if seconds < 0.01 else seconds < 1):
         seconds = min(seconds, timed(call, make_input())[1])
     return result, seconds
 
@@ -356,14 +357,27 @@ def cell(small, large):
     return f"{small[0] / small[1]:.2f} {large[0] / large[1]:.2f} x{large[0] / small[0]:.0f}"
 
 
+def summary_row(name, m, sizes):
+    cells, growth = dict.fromkeys(DOORS, ""), []
+    for door in sizes[0][0]:
+        both = [(a[door], b[door]) for a, b in sizes if a[door][0] + b[door][0] > 0]  # no error
+        growth += [large[0] / small[0] for small, large in both]
+        if both and both[0][0][1]:
+            speeds = (geometric_mean(runs[i][1] / runs[i][0] for runs in both) for i in (0, 1))
+            cells[door] = " / ".join(f"{speed:.1f}x" for speed in speeds)
+        elif both:
+            cells[door] = f"{1e3 * geometric_mean(large[0] for _, large in both):,.0f} ms"
+    return name, f"{m:,}", *cells.values(), f"{geometric_mean(growth):.0f}x"
+
+
 def report(jobs, shapes, scale):
     print("Our time over the peer's at the small and the large size (without a peer, our time at")
     print("the large size), then how many times longer the large size takes us.")
     print_header("Function", "Edges", "Door", *shapes)
-    ratios, growths = [], []
+    ratios, growths, summary = [], [], []
     for name, job in jobs.items():
         m = int(job.edges * scale)
-        for shape in SHAPES:  # compiles the kernels that each needs
+        for shape in ("nearest", "roads"):  # compiles the kernels, without weights and with
             measure(job, inputs(shape, 400))
         sizes = [[measure(job, inputs(s, size)) for size in (m // 10, m)] for s in shapes]
         for door in doors_of(job):
@@ -373,9 +387,15 @@ def report(jobs, shapes, scale):
                     if theirs:
                         ratios.append((ours / theirs, name, door, shape, size, ours))
                 growths.append((large[door][0] / small[door][0], name, door, shape, m, ours))
+        summary.append(summary_row(name, m, sizes))
         gains = [[rows.get("igraph", [None])[-1] for rows in both] for both in sizes]
         if None not in gains[0]:
             print_row(name, f"{m:,}", "modularity gain", *(f"{a:+.4f} {b:+.4f}" for a, b in gains))
+    print("\nGeometric means over the shapes: our speed against the peer's at the small and the")
+    print("large size or, without a peer, our time at the large size.")
+    print_header("Function", "Edges", *DOORS, "Growth")
+    for row in summary:
+        print_row(*row)
     for title, found in (("Steepest growth", growths), ("Worst ratio", ratios)):
         print_header(title, "Function", "Door", "Shape", "Edges", "Our ms")
         worst = {row[1:4:2]: row for row in sorted(row for row in found if row[0] > 0)}

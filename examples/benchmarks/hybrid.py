@@ -173,7 +173,7 @@ def noise():
     print_header("Change in score", "a random layer with huge weights", "five random columns")
     rng = np.random.default_rng(0)
     for position, case in enumerate(cases()):
-        n, runs = case.truth.size, default_runs(position)[:2]
+        n, runs = case.truth.size, default_runs(position)
         spam = EdgeList(n, rng.integers(n, size=(5 * n, 2)), 1e9 * rng.lognormal(size=5 * n))
         columns = np.c_[rng.normal(size=(n, 3)), rng.random(n), rng.integers(2, size=n)]
         if issparse(case.attributes):
@@ -184,9 +184,7 @@ def noise():
             replace(case, layers={**case.layers, "spam": spam}),
             replace(case, attributes=columns),
         )
-        changes = (
-            mean_score(case, other.runs(SEEDS[:2])) - mean_score(case, runs) for other in noisy
-        )
+        changes = (mean_score(case, other.runs()) - mean_score(case, runs) for other in noisy)
         print_row(case.name, *(f"{change:+.3f}" for change in changes))
 
 

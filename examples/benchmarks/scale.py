@@ -1,6 +1,8 @@
 """How the default search grows with edges and threads, and what a whole process costs.
 
 python scale.py [MILLIONS_OF_EDGES ...]    (1 and 10 by default; 100 needs 12 GB)
+
+The sizes are those of the planted graph. A grid and a random graph, which contract poorly, follow.
 """
 
 import os
@@ -16,13 +18,28 @@ from nx_sigspec.runtime import Workers
 
 
 def planted(edges):
-    """Groups of 100 nodes with scattered numbers, 20 edges a node, a quarter of them random."""
+    """Groups of 100 nodes, 20 edges a node, a quarter of them random."""
     rng, n = np.random.default_rng(0), edges // 10
     source = rng.integers(n, size=edges, dtype=np.int32)
     target = source // 100 * 100 + rng.integers(100, size=edges, dtype=np.int32)
     target[: edges // 4] = rng.integers(n, size=edges // 4, dtype=np.int32)
-    scattered = rng.permutation(n).astype(np.int32)
-    A = EdgeList(n, np.column_stack([scattered[source], scattered[target]])).to_scipy()
+    return scattered(n, source, target)
+
+
+def grid(edges):
+    side = int((edges / 2) ** 0.5)
+    at = np.arange(side**2).reshape(side, side)
+    source, target = np.r_[at[:-1].flat, at[:, :-1].flat], np.r_[at[1:].flat, at[:, 1:].flat]
+    return scattered(side**2, source, target)
+
+
+def random(edges):
+    return scattered(edges // 5, *np.random.default_rng(0).integers(edges // 5, size=(2, edges)))
+
+
+def scattered(n, source, target):
+    number = np.random.default_rng(1).permutation(n).astype(np.int32)
+    A = EdgeList(n, np.column_stack([number[source], number[target]])).to_scipy()
     A.data[:] = 1
     return A
 
@@ -51,24 +68,27 @@ def serial_share(A):
 
 def growth(millions):
     ss.spectrum_communities(planted(2_000_000))  # loads or compiles the kernels
-    print_header(
-        "Edges", "Seconds", "Bytes an edge", "Modularity", "Two threads against one", "Serial share"
-    )
-    for size in millions:
-        A = planted(int(size * 1e6))
-        found, seconds, peak = with_peak_memory(ss.spectrum_communities, A, n_jobs=2)
-        cells = [
-            f"{A.nnz // 2:,}",
-            f"{seconds:.2f}",
-            f"{peak / (A.nnz / 2):.0f}",
-            f"{found.modularity:.4f}",
-        ]
-        del found
-        if size > 20:
-            print_row(*cells, "-", "-")
-            continue
-        share, alone = serial_share(A)
-        print_row(*cells, f"{alone / seconds:.2f}x", f"{share:.0%}")
+    titles = "Seconds", "Bytes an edge", "Modularity", "Two threads against one", "Serial share"
+    print_header("Graph", "Edges", *titles)
+    for shape, size in [
+        *((planted, size) for size in millions),
+        (grid, 1),
+        (grid, 10),
+        (random, 1),
+    ]:
+        A = shape(int(size * 1e6))
+        together, alone = [], []
+        for _ in range(3 if size <= 20 else 1):  # in turns, so that a busy moment hits both
+            found, *costs = with_peak_memory(ss.spectrum_communities, A, n_jobs=2)
+            together.append((*costs, found.modularity))
+            del found
+            alone += [serial_share(A)] if size <= 20 else []
+        seconds, peak, modularity = np.median(together, axis=0)
+        cells = [f"{seconds:.2f}", f"{peak / (A.nnz / 2):.0f}", f"{modularity:.4f}", "", ""]
+        if alone:
+            share, one_thread = np.median(alone, axis=0)
+            cells[3:] = f"{one_thread / seconds:.2f}x", f"{share:.0%}"
+        print_row(shape.__name__, f"{A.nnz // 2:,}", *cells)
 
 
 def whole_process():
