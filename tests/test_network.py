@@ -103,3 +103,17 @@ def test_layers_from_an_attribute_and_from_graphs_agree():
     G.add_edge("a", "d")
     with pytest.raises(ValueError, match=r"edge \('a', 'd'\) has no 'kind'"):
         read_layers(G, "kind", "weight")
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_rounding_does_not_make_a_matrix_directed(dtype):
+    A = nx.to_scipy_sparse_array(nx.karate_club_graph(), dtype=dtype) + sp.eye_array(
+        34, dtype=dtype
+    )
+    D = sp.diags_array(A.sum(axis=1) ** -0.5)
+    B = sp.csr_array(D @ A @ D)
+    assert (B != B.T).nnz
+    assert not ss.Network(B).directed
+    assert np.allclose(dense(ss.Network(B).adjacency()), B.toarray())
+    B[0, 1] *= 1 + 1000 * np.finfo(dtype).eps
+    assert ss.Network(B).directed

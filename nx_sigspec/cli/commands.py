@@ -14,6 +14,7 @@ from nx_sigspec.cli.arguments import PATH_MEASURES, SPECTRAL_MEASURES
 from nx_sigspec.cli.results import Columns, Results
 from nx_sigspec.cli.source import Source
 from nx_sigspec.files.header import plain
+from nx_sigspec.network import as_network
 from nx_sigspec.network.attributes import store_attributes
 
 if TYPE_CHECKING:
@@ -53,15 +54,10 @@ def communities(arguments: Namespace) -> None:
             return {**columns, "share": np.square(own).round(6).tolist()}
         return columns
 
-    def store(G: Any) -> None:
-        found.store(G)
-        if arguments.soft:
-            found.spectrum.store(G)
-
     def picture() -> Any:
         return ss.plot.communities(source.network, found, names=source.names)
 
-    results.write(table, picture, lambda: source.graph_with(store))
+    results.write(table, picture, lambda: _graph_with_communities(source, found, arguments.soft))
 
 
 def hybrid(arguments: Namespace) -> None:
@@ -90,7 +86,7 @@ def hybrid(arguments: Namespace) -> None:
     results.write(
         lambda: _node_table(source, community=_ids(found)),
         lambda: ss.plot.hybrid_report(found, names=source.names),
-        lambda: source.graph_with(found.store),
+        lambda: _graph_with_communities(source, found, soft=False),
     )
 
 
@@ -158,14 +154,17 @@ def centrality(arguments: Namespace) -> None:
 
 def _measure(kind: str, source: Source, arguments: Namespace) -> Any:
     running = _running(arguments)
+    distance = arguments.distance
+    # A column of lengths is no column of strengths, unless --weight names it too.
+    holds_lengths = arguments.weight == "weight" and distance in ("weight", source.weight_name)
+    weight = None if holds_lengths else "weight"
     if kind in SPECTRAL_MEASURES:
-        return ss.spectrum_centrality(source.network, kind, **running)
-    seed, distance = running.pop("seed"), arguments.distance
+        return ss.spectrum_centrality(source.network, kind, weight=weight, **running)
+    seed = running.pop("seed")
     if kind == "eigenvector":
-        source.network.multigraph = False  # which NetworkX refuses; here parallel edges add up
-        return ss.eigenvector_centrality(
-            source.network, weight="weight", max_iter=10_000, **running
-        )
+        network = as_network(source.network, weight=weight)
+        network.multigraph = False  # which NetworkX refuses; here parallel edges add up
+        return ss.eigenvector_centrality(network, weight=weight, max_iter=10_000, **running)
     network = source.network if distance is None else source.with_lengths(distance)
     if kind == "betweenness":
         samples = arguments.samples
@@ -206,6 +205,14 @@ def _given(arguments: Namespace, *names: str) -> dict[str, Any]:
 
 def _running(arguments: Namespace) -> dict[str, Any]:
     return {"seed": arguments.seed, "n_jobs": arguments.jobs, "progress": arguments.progress}
+
+
+def _graph_with_communities(source: Source, found: Communities, soft: bool) -> Any:
+    """An earlier run's soft spectrum is renewed, or it would describe other communities."""
+    earlier = source.graph.graph.get("spectrum_info")
+    if soft or (isinstance(earlier, dict) and earlier.get("model") == "community"):
+        found.spectrum.store(source.graph)
+    return source.graph_with(found.store)
 
 
 def _ids(found: Communities) -> list[Any]:

@@ -31,6 +31,7 @@ class Source:
         )
         self._links = self._found.merged() if isinstance(self._found, Links) else None
         self.nodes: Sequence[Hashable] = self._links.nodes if self._links else list(self._found)
+        self.weight_name = (self._links and self._links.weight_name) or "weight"
 
     @cached_property
     def graph(self) -> Any:
@@ -95,8 +96,8 @@ class Source:
             "directed" if network.directed else "undirected",
             "unweighted" if network.edges.weight is None else "weighted",
         ]
-        if self._links and (name := self._links.weight_name) and name.lower() != "weight":
-            facts[-1] = f"weighted by {name!r}"
+        if self.weight_name.lower() != "weight":
+            facts[-1] = f"weighted by {self.weight_name!r}"
         if len(self.layers) > 1:
             facts.append(f"{len(self.layers):,} layers")
         if self._links and (repeats := self._found.source.size - self._links.source.size):

@@ -12,7 +12,7 @@ from nx_sigspec.files.matrix_market import read_matrix_market
 from nx_sigspec.files.node_table import add_node_table
 from nx_sigspec.files.pajek import read_pajek
 from nx_sigspec.files.sheet import read_sheet
-from nx_sigspec.files.tables import TableOptions, links_from, warn_of_lookalikes
+from nx_sigspec.files.tables import TableOptions, links_from, spare_name, warn_of_lookalikes
 
 # How each format starts. The content decides, since .txt, .xml and .net are used for several.
 _OPENINGS = {
@@ -151,8 +151,10 @@ def _adjust_graph(G: Any, directed: bool | None, options: TableOptions) -> Any:
         if name != role:
             if name is not None and records and not any(name in data for data in records):
                 raise ValueError(f"{role}={name!r}, but no edge has that attribute")
+            spare = spare_name(role, set().union(*records))
             for data in records:
-                data.pop(role, None)
+                if role in data:
+                    data[spare] = data.pop(role)
                 if name in data:
                     data[role] = data[name]
     if directed is None or directed == G.is_directed():

@@ -32,8 +32,8 @@ _ROW_ID_NAMES = {"", "id", "edgeid", "index", "row", "key", "column1", "no", "nr
 # A column with one of these words in its name holds numbers, but no strengths.
 _NOT_WEIGHT_WORDS = re.compile(
     r"(?<![a-z])(?:(?:date|unix)?time(?:stamp)?|(?:unix)?ts|date|year|month|week|day|created|start|"
-    r"end|distance|dist|length|km|miles|cost|p.?val(?:ue)?|fdr|type|kind|label|group|class|"
-    r"category|(?:edge)?id|index|row|key)(?![a-z])"
+    r"end|travel|delay|latency|distance|dist|length|km|miles|(?:kilo)?met(?:er|re)s|cost|"
+    r"p.?val(?:ue)?|fdr|type|kind|label|group|class|category|(?:edge)?id|index|row|key)(?![a-z])"
 )
 
 
@@ -138,4 +138,10 @@ def likely_ends(body: Sheet, names: list[str], free: list[int]) -> tuple[int, in
 def says_directed(body: Sheet, keys: list[str]) -> bool:
     """As Gephi does in its column "Type", and KONECT in its first line."""
     types = body.distinct(body.column(keys.index("type")))[0] if "type" in keys else []
-    return set(map(plain, types)) == {"directed"} or bool(re.match(r"% *asym\b", body.comments[0]))
+    kinds = set(map(plain, types))
+    if {"directed", "undirected"} <= kinds:
+        raise ValueError(
+            "its column Type marks some links as directed and others as undirected; "
+            "set the directed option to read them all one way"
+        )
+    return kinds == {"directed"} or bool(re.match(r"% *asym\b", body.comments[0]))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -108,13 +108,21 @@ def links_from(sheet: Sheet, directed: bool | None, options: TableOptions) -> Li
         if position != weight or doubted
     }
     for name in {"weight", "layer"} & set(columns):  # another column, or none, has that role
-        columns[f"{name}_column"] = columns.pop(name)
+        columns[spare_name(name, columns)] = columns.pop(name)
     if layer is not None:
         body.refuse(body.column(layer) == 0, f"the layer ({names[layer]!r}) is empty")
         columns["layer"] = columns[options.layer or "layer"] = body.spell(body.column(layer))
     links = Links(nodes, source, target, weights, directed, columns, layered=layer is not None)
     weight_name = None if weight is None else names[weight]
     return replace(links, weight_name=weight_name, blank_weights=body.lines[blank].tolist())
+
+
+def spare_name(role: str, taken: Container[Any]) -> str:
+    """Where to keep the values called `role` when other values, or none, have that role."""
+    name = f"{role}_column"
+    while name in taken:
+        name += "_"
+    return name
 
 
 def _is_matrix(sheet: Sheet) -> bool:

@@ -93,8 +93,16 @@ def hybrid_communities(
     ks = _read_ks(k, len(whole))
     if method == "laplacian":
         laplacian.check_size(len(whole))
-    table = read_attributes(whole, attributes)
-    matrices = read_dissimilarities(whole, dissimilarities)
+    # The report goes by name, so no two sources may share one.
+    table = [
+        source._replace(name=f"{source.name} (attribute)") if source.name in layers else source
+        for source in read_attributes(whole, attributes)
+    ]
+    taken = {*layers, *(source.name for source in table)}
+    matrices = {
+        f"{name} (dissimilarity)" if name in taken else name: matrix
+        for name, matrix in read_dissimilarities(whole, dissimilarities).items()
+    }
 
     with one_blas_thread(), workers, bar:
         solver: Auto | laplacian.Laplacian

@@ -18,6 +18,7 @@ from nx_sigspec.network.network import graph_library
 from nx_sigspec.runtime import Array
 
 MATRIX_NAME = "attributes"
+ID_COLUMNS = ("id", "node", "node_id", "nodeid", "vertex", "name")
 MOST_CODES = 12  # different numbers that may stand beside text as categories
 
 
@@ -33,8 +34,9 @@ def read_attributes(network: Network, attributes: Any) -> list[Attribute]:
     if attributes is None:
         return []
     if isinstance(attributes, pd.DataFrame | pd.Series):
-        rows = _rows_by_label(network, attributes.index, "attributes", attributes)
-        table = pd.DataFrame(attributes).reset_index(drop=True).reindex(rows)
+        table = _indexed_by_node(network, pd.DataFrame(attributes))
+        rows = _rows_by_label(network, table.index, "attributes", table)
+        table = table.reset_index(drop=True).reindex(rows)
         found = [_from_column(name, column) for name, column in table.items()]
     elif (names := _as_names(attributes)) is not None:
         found = [_from_column(name, _from_nodes(network, name)) for name in names]
@@ -89,6 +91,18 @@ def _from_nodes(network: Network, name: str) -> pd.Series:
 def _vertex_names(graph: Any) -> list[Hashable]:
     is_igraph = not isinstance(graph, Mapping | Network) and graph_library(graph) == "igraph"
     return graph.vs["name"] if is_igraph and "name" in graph.vertex_attributes() else []
+
+
+def _indexed_by_node(network: Network, table: pd.DataFrame) -> pd.DataFrame:
+    """Straight from `read_csv`, the index holds row numbers and a column holds the nodes."""
+    if table.index.name is None and pd.api.types.is_integer_dtype(table.index):
+        for name, column in table.items():
+            if str(name).strip().lower() in ID_COLUMNS and column.nunique() > len(table) / 2:
+                held = set(column)
+                for nodes in map(set, (network.nodes, _vertex_names(network.graph))):
+                    if nodes and (held <= nodes or nodes <= held):
+                        return table.drop(columns=name).set_index(column)
+    return table
 
 
 def _rows_by_label(network: Network, index: pd.Index, option: str, table: Any = None) -> Array:

@@ -10,6 +10,8 @@ from numba.extending import register_jitable
 from nx_sigspec.network.edges import RawGraph, check_size
 from nx_sigspec.runtime import Array, kernel
 
+ROUNDING = 16  # units in the last place
+
 
 def read_scipy(matrix: Any, keep_zeros: bool) -> RawGraph:
     """A stored zero is no edge, unless the entries are lengths."""
@@ -30,6 +32,8 @@ def read_scipy(matrix: Any, keep_zeros: bool) -> RawGraph:
     source = np.repeat(np.arange(n, dtype=np.int32), np.diff(rows.indptr))
     target, entries = rows.indices.astype(np.int32, copy=False), rows.data
     directed = not _is_symmetric(source, target, np.asarray(entries, np.float64))
+    if directed and (evened := _without_rounding(rows, source, target)) is not None:
+        directed, entries = False, evened
     if directed:
         target = target.copy()  # the caller may edit the matrix later
     else:
@@ -43,6 +47,17 @@ def read_scipy(matrix: Any, keep_zeros: bool) -> RawGraph:
         return np.asarray(entries)
 
     return RawGraph(range(n), source, target, directed, False, values)
+
+
+def _without_rounding(rows: Any, source: Array, target: Array) -> Array | None:
+    """Symmetric entries, if only rounding sets mirror entries apart, as in `D @ A @ D`."""
+    if rows.dtype.kind != "f" or not _is_symmetric(source, target, np.zeros(source.size)):
+        return None
+    mirrored = rows.T.tocsr().data
+    larger, smaller = np.maximum(rows.data, mirrored), np.minimum(rows.data, mirrored)
+    with np.errstate(all="ignore"):  # `Network` names the edge whose weight is not finite
+        close = larger - smaller <= ROUNDING * np.finfo(rows.dtype).eps * np.abs(smaller)
+    return larger if close.all() else None
 
 
 @kernel

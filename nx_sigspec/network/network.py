@@ -25,7 +25,7 @@ class Network:
     Parameters
     ----------
     G : NetworkX graph or view, igraph.Graph, or square SciPy sparse array
-        A matrix is directed unless it is symmetric, and its entries go by the name "weight".
+        A matrix is directed unless symmetric up to rounding. Its entries go by the name "weight".
     weight : str or None
         The edge attribute that holds strengths. An edge without it has strength 1.
     distance : str or None

@@ -148,9 +148,10 @@ def _read_side(
         return parse(rows, info)
     except ValueError as problem:
         if len(rows) == 1:
+            advice = "if the node is new, load from a subgraph without it"
             raise ValueError(
                 f"the stored spectrum is damaged: node {nodes[0]!r} has {attribute!r} = "
-                f"{reprlib.repr(rows[0])}; {problem}"
+                f"{reprlib.repr(rows[0])}; {advice if rows[0] is None else problem}"
             ) from None
     half = len(rows) // 2
     _read_side(nodes[:half], attribute, rows[:half], info)

@@ -248,3 +248,34 @@ def test_hybrid_leaves_out_the_communities_that_gephi_exported(capsys):
     printed = capsys.readouterr().out
     assert "senior" in printed
     assert "modularity_class" not in printed
+
+
+@pytest.mark.parametrize("suffix", ["csv", "graphml", "gexf", "gml"])
+def test_displaced_weights_reach_the_output(suffix):
+    G = nx.Graph([("a", "b", {"weight": 2, "calls": 9, "weight_column": 5})])
+    ss.write_graph(G, f"in.{suffix}")
+    for option, weight in (("--unweighted", 1), ("--weight calls", 9)):
+        run(f"communities in.{suffix} {option} -o out.graphml")
+        edge = ss.read_graph("out.graphml")["a"]["b"]
+        assert (edge.get("weight", 1), edge["weight_column"], edge["weight_column_"]) == (
+            weight,
+            5,
+            2,
+        )
+
+
+@pytest.mark.parametrize("name", ["minutes", "toll", "weight"])
+def test_a_column_of_lengths_is_not_taken_for_strengths(name):
+    Path("r.csv").write_text(f"source,target,{name}\na,b,1\nb,c,1\na,c,9\n")
+    run(f"centrality r.csv --distance {name} --kind eigenvector closeness -o out.csv")
+    assert column("out.csv", "eigenvector", float) == pytest.approx(dict.fromkeys("abc", 3**-0.5))
+    assert column("out.csv", "closeness", float) == pytest.approx({"a": 2 / 3, "b": 1, "c": 2 / 3})
+
+
+@pytest.mark.parametrize("command", ["communities", "hybrid"])
+def test_an_earlier_soft_spectrum_is_renewed(command):
+    run("communities karate.csv --soft -o four.gexf")
+    run(f"{command} four.gexf -k 2 -o two.gexf")
+    G = ss.read_graph("two.gexf")
+    strongest = ss.Spectrum.load(G).vectors.argmax(axis=1)
+    assert strongest.tolist() == [community for _, community in G.nodes(data="community")]

@@ -356,3 +356,15 @@ def test_large_tables_split_as_the_csv_module_does(text, delimiter):
 def test_missing_file(tmp_path):
     with pytest.raises(FileNotFoundError):
         ss.read_graph(tmp_path / "absent.csv")
+
+
+def test_mixed_directions_need_a_choice(read):
+    text = "Source,Target,Type\na,b,Directed\nb,c,Undirected\n"
+    with pytest.raises(ValueError, match="directed option"):
+        read(text)
+    assert list(read(text, directed=True).edges) == [("a", "b"), ("b", "c")]
+
+
+@pytest.mark.parametrize("name", ["Delay (s)", "travel_hours", "metres"])
+def test_lengths_are_not_weights(read, name):
+    assert read(f"source,target,{name}\na,b,7\n")["a"]["b"] == {"weight": 1, name: 7}

@@ -243,3 +243,20 @@ def test_more_errors():
         )
     with pytest.raises(ValueError, match="no row for node 3"):  # rows 0 to 2 for nodes 1 to 3
         ss.hybrid_communities(nx.path_graph([1, 2, 3]), attributes=pd.DataFrame({"x": [1, 2, 3]}))
+
+
+@pytest.mark.parametrize("label", [int, "n{}".format])
+def test_a_column_of_nodes_takes_the_place_of_row_numbers(label):
+    order = list(shuffled_nodes())
+    table = pd.DataFrame({"ID": map(label, order), "x": map(place, order)})
+    found = ss.hybrid_communities(nx.empty_graph(map(label, range(N))), attributes=table, k=3)
+    assert set(map(frozenset, found)) == {frozenset(map(label, third)) for third in THIRDS}
+    assert "ID" not in found.report.weights
+
+
+def test_sources_of_one_name_are_reported_apart():
+    G = nx.disjoint_union_all([nx.complete_graph(10)] * 2)
+    side = np.arange(20) // 10
+    table, apart = pd.DataFrame({"links": side}), {"links": abs(side[:, None] - side)}
+    found = ss.hybrid_communities(G, attributes=table, dissimilarities=apart, k=2)
+    assert list(found.report.weights) == ["links", "links (attribute)", "links (dissimilarity)"]
