@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import heapq
+import re
 from argparse import Namespace
 from collections.abc import Hashable, Sequence
 from typing import TYPE_CHECKING, Any
@@ -23,7 +24,10 @@ if TYPE_CHECKING:
 SUMMARY_ROWS = 10
 DEFAULT_DIM = 8
 # Attributes that name or place a node, or that an earlier run wrote.
-_NOT_EVIDENCE = {"id", "name", "label", "community", "share", "modularityclass", "viz"}
+_NOT_EVIDENCE = re.compile(
+    r"id|name|label|viz|community|share|modularityclass|(?:out|in)?channel\d+|"
+    + "|".join((*PATH_MEASURES, *SPECTRAL_MEASURES, "eigenvector"))
+)
 
 
 def communities(arguments: Namespace) -> None:
@@ -67,7 +71,7 @@ def hybrid(arguments: Namespace) -> None:
         attributes = [
             name
             for name, column in source.columns.items()
-            if plain(str(name)) not in _NOT_EVIDENCE
+            if not _NOT_EVIDENCE.fullmatch(plain(str(name)))
             and all(isinstance(value, str | int | float | None) for value in column)
         ]
     for name in attributes:

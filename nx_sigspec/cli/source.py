@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from argparse import Namespace
 from collections.abc import Callable, Hashable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -13,6 +14,8 @@ from nx_sigspec.files.links import Links
 from nx_sigspec.files.read import read_file
 from nx_sigspec.files.tables import TableOptions
 from nx_sigspec.network import Network
+
+_SIGNS = {"+": 1, "positive": 1, "-": -1, "negative": -1, 1: 1, -1: -1}
 
 
 class Source:
@@ -29,6 +32,8 @@ class Source:
             arguments.encoding,
             arguments.progress,
         )
+        if getattr(arguments, "signed", False):
+            self._found = _with_signs(self._found)
         self._links = self._found.merged() if isinstance(self._found, Links) else None
         self.nodes: Sequence[Hashable] = self._links.nodes if self._links else list(self._found)
         self.weight_name = (self._links and self._links.weight_name) or "weight"
@@ -109,3 +114,23 @@ class Source:
         if not linked.all():
             facts.append(f"nodes without links: {(~linked).sum():,}")
         return f"{self.path}: {', '.join(facts)}"
+
+
+def _with_signs(found: Any) -> Any:
+    """Many files keep the sign beside the weight, under the name "sign"."""
+
+    def signed(weight: Any, sign: Any) -> Any:
+        factor = _SIGNS.get(sign.lower() if isinstance(sign, str) else sign)
+        if sign is not None and factor is None:
+            raise ValueError(f"--signed: the sign {sign!r} is none of +, -, 1 and -1")
+        return weight if sign is None else factor * abs(weight)
+
+    if isinstance(found, Links):
+        for name, signs in found.columns.items():
+            if name.lower() == "sign":
+                return replace(found, weight=np.array(list(map(signed, found.weight, signs))))
+    else:
+        for *_, data in found.edges(data=True):
+            if (sign := data.get("sign", data.get("Sign"))) is not None:
+                data["weight"] = signed(data.get("weight", 1), sign)
+    return found

@@ -11,7 +11,7 @@ import numpy as np
 
 from nx_sigspec.community.communities import Communities
 from nx_sigspec.network import Network
-from nx_sigspec.network.attributes import node_attribute
+from nx_sigspec.network.attributes import node_attribute, vertex_names
 from nx_sigspec.runtime import Array
 
 UNASSIGNED = -1
@@ -115,8 +115,11 @@ def _nodes_and_ids(network: Network, option: str, given: Any) -> tuple[Any, list
 def _numbers(network: Network, option: str, nodes: Any) -> Array:
     if nodes == network.nodes:
         return network.numbers
+    number_of = network.number_of
+    if len(set(names := vertex_names(network.graph))) == len(network):
+        number_of = dict(zip(names, range(len(names)), strict=True)) | number_of
     try:
-        return np.fromiter(map(network.number_of.__getitem__, nodes), np.int32, len(nodes))
+        return np.fromiter(map(number_of.__getitem__, nodes), np.int32, len(nodes))
     except KeyError as error:
         raise ValueError(
             f"{option} names node {error.args[0]!r}, which is not in the graph"

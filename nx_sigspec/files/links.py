@@ -32,11 +32,16 @@ class Links:
     columns: dict[str, Sequence[Any]] = field(default_factory=dict)
     layered: bool = False  # then columns["layer"] keeps rows between the same nodes apart
     node_columns: dict[str, Sequence[Any]] = field(default_factory=dict)
+    opposed: bool = False  # some pair of nodes has rows of both signs, which stay apart
     weight_name: str | None = None  # of the column that the weights came from
     blank_weights: Sequence[int] = ()  # their lines
 
+    @property
+    def multigraph(self) -> bool:
+        return self.layered or self.opposed
+
     def merged(self) -> Self:
-        """Repeated rows as one: weights add, and values that differ become a list."""
+        """Repeated rows of one sign as one: weights add, and values that differ become a list."""
         ends = self.source, self.target
         first, second = ends if self.directed else (np.minimum(*ends), np.maximum(*ends))
         pair = first.astype(np.int64) * len(self.nodes) + second
@@ -45,6 +50,10 @@ class Links:
         if self.layered:
             layer = np.unique(np.array(self.columns["layer"]), return_inverse=True)[1]
             pair = np.unique(pair, return_inverse=True)[1] * (layer.max() + 1) + layer
+        negative = self.weight < 0
+        opposed = bool(np.isin(pair[negative], pair[self.weight > 0]).any())
+        if opposed:  # or friend and foe would cancel
+            pair = np.unique(pair, return_inverse=True)[1] * 2 + negative
         # A sum of floats depends on their order, which the order of the rows must not decide.
         equal_weights = (self.weight == self.weight[0]).all()
         order = np.argsort(pair) if equal_weights else np.lexsort((self.weight, pair))
@@ -67,6 +76,7 @@ class Links:
             source=self.source[leaders[as_read]],
             target=self.target[leaders[as_read]],
             weight=weight[as_read],
+            opposed=opposed,
             columns={name: merge(column) for name, column in self.columns.items()},
         )
 
@@ -77,17 +87,19 @@ class Links:
             column = self.columns.get(key)
             return column and [default if value is None else value for value in column]
 
-        return RawGraph(self.nodes, self.source, self.target, self.directed, self.layered, values)
+        return RawGraph(
+            self.nodes, self.source, self.target, self.directed, self.multigraph, values
+        )
 
     def to_networkx(self) -> Any:
         """Repeated rows must have been merged."""
-        G = empty_graph(self.directed, self.layered)
+        G = empty_graph(self.directed, self.multigraph)
         G.add_nodes_from(self.nodes)
         set_node_columns(G, self.nodes, self.node_columns)
         data = [{"weight": weight} for weight in self.weight.tolist()]
         _fill(data, self.columns)
         ends = (map(self.nodes.__getitem__, end.tolist()) for end in (self.source, self.target))
-        if self.layered:
+        if self.multigraph:
             G.add_edges_from(zip(*ends, data, strict=True))
             return G
         # `add_edges_from` would check both ends and copy each record, at three times the cost.

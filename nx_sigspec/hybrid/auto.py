@@ -31,6 +31,7 @@ SMOOTHINGS = (0.5, 0.85)
 UNEXPLAINED = 0.6
 TRIAL_K = 6
 DECISIVE = 10  # nats, by which the model must win to overrule modularity on links alone
+LOPSIDED = 0.4  # nats of entropy, as when one community holds seven nodes in eight
 ATTEMPTS = 8  # at clustering the best view of words, where local optima abound
 MARGIN = 0.03  # of the score, by which it must win to overrule smoothed words
 # Nats added to the entropy of the labels, so that of two partitions explained alike the finer wins.
@@ -202,6 +203,9 @@ class Auto:
         verdict = self._model.judge(labels, k)
         if not self._wide:
             score = verdict.saving
+            # A few nodes set apart cost almost nothing, so they would beat any faint groups.
+            idle = verdict.entropy < LOPSIDED and score < DECISIVE / self._n
+            score = -np.inf if idle and self._modules and self._views else score
         elif self._embeddings:
             score = (verdict.from_links + verdict.from_attributes) / (verdict.entropy + OVERHEAD)
         else:

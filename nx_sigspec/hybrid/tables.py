@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence, Set
+from contextlib import suppress
 from itertools import chain
 from numbers import Number
 from typing import Any, NamedTuple
@@ -12,13 +13,12 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array, issparse
 
+from nx_sigspec.hybrid.rows import indexed_by_node, rows_by_label
 from nx_sigspec.network import Network
-from nx_sigspec.network.attributes import node_attribute
-from nx_sigspec.network.network import graph_library
+from nx_sigspec.network.attributes import node_attribute, vertex_names
 from nx_sigspec.runtime import Array
 
 MATRIX_NAME = "attributes"
-ID_COLUMNS = ("id", "node", "node_id", "nodeid", "vertex", "name")
 MOST_CODES = 12  # different numbers that may stand beside text as categories
 
 
@@ -34,8 +34,8 @@ def read_attributes(network: Network, attributes: Any) -> list[Attribute]:
     if attributes is None:
         return []
     if isinstance(attributes, pd.DataFrame | pd.Series):
-        table = _indexed_by_node(network, pd.DataFrame(attributes))
-        rows = _rows_by_label(network, table.index, "attributes", table)
+        table = indexed_by_node(network, pd.DataFrame(attributes))
+        rows = rows_by_label(network, table.index, "attributes", table)
         table = table.reset_index(drop=True).reindex(rows)
         found = [_from_column(name, column) for name, column in table.items()]
     elif (names := _as_names(attributes)) is not None:
@@ -79,53 +79,13 @@ def _from_nodes(network: Network, name: str) -> pd.Series:
     values: list[Any] = [None] * len(network)
     for graph in graphs:
         nodes: Sequence[Any] = network.sorted_nodes
-        if graph is not network.graph and (names := _vertex_names(graph)):
+        if graph is not network.graph and (names := vertex_names(graph)):
             nodes = list(map(dict(zip(names, range(len(names)), strict=True)).get, nodes))
         held = node_attribute(graph, name, nodes)
         values = [new if old is None else old for old, new in zip(values, held, strict=True)]
     if values and all(value is None for value in values):
         raise ValueError(f"attributes names {name!r}, but no node has that attribute")
     return pd.Series(values, dtype=object)
-
-
-def _vertex_names(graph: Any) -> list[Hashable]:
-    is_igraph = not isinstance(graph, Mapping | Network) and graph_library(graph) == "igraph"
-    return graph.vs["name"] if is_igraph and "name" in graph.vertex_attributes() else []
-
-
-def _indexed_by_node(network: Network, table: pd.DataFrame) -> pd.DataFrame:
-    """Straight from `read_csv`, the index holds row numbers and a column holds the nodes."""
-    if table.index.name is None and pd.api.types.is_integer_dtype(table.index):
-        for name, column in table.items():
-            if str(name).strip().lower() in ID_COLUMNS and column.nunique() > len(table) / 2:
-                held = set(column)
-                for nodes in map(set, (network.nodes, _vertex_names(network.graph))):
-                    if nodes and (held <= nodes or nodes <= held):
-                        return table.drop(columns=name).set_index(column)
-    return table
-
-
-def _rows_by_label(network: Network, index: pd.Index, option: str, table: Any = None) -> Array:
-    """The row of each node, or -1. A `table` may repeat a row, but not contradict it."""
-    labels = index.tolist()
-    row_of = dict(zip(labels, range(len(labels)), strict=True))
-    if len(row_of) < len(labels):
-        for row in np.flatnonzero(index.duplicated(keep="last")):
-            if table is None or not table.iloc[[row]].equals(table.iloc[[row_of[labels[row]]]]):
-                raise ValueError(f"{option} has two different rows for node {labels[row]!r}")
-    unlabelled = isinstance(index, pd.RangeIndex) and index.name is None
-    nodes: Sequence[Hashable] = network.sorted_nodes
-    if not unlabelled and any(name in row_of for name in _vertex_names(network.graph)):
-        nodes = _vertex_names(network.graph)
-    rows = np.array([row_of.get(node, -1) for node in nodes], np.int64)
-    matched = np.count_nonzero(rows >= 0)
-    # Row numbers that only overlap the nodes, such as 0..9 and 1..10, would shift every row.
-    if matched < min(len(labels), len(nodes)) and (unlabelled or not matched):
-        raise ValueError(
-            f"the index of {option} must hold the nodes: it has {labels[0]!r} to {labels[-1]!r}, "
-            f"and no row for node {nodes[int(rows.argmin())]!r}; see DataFrame.set_index"
-        )
-    return rows
 
 
 def _from_matrix(network: Network, matrix: Any) -> list[Attribute]:
@@ -147,7 +107,7 @@ def _from_matrix(network: Network, matrix: Any) -> list[Attribute]:
 
 
 def _from_column(name: Hashable, column: pd.Series) -> Attribute:
-    column = column.infer_objects()
+    column = _with_dates(column.infer_objects())
     if column.dtype.kind in "mM":
         column = (column - column.min()).dt.total_seconds()
     known = column.notna().to_numpy()
@@ -161,6 +121,16 @@ def _from_column(name: Hashable, column: pd.Series) -> Attribute:
         stray = next(level for level in levels if not isinstance(level, Number))
         raise TypeError(f"attribute {name!r} mixes numbers with {stray!r}; mark gaps with None")
     return Attribute(name, _one_hot(codes), categorical=True)
+
+
+def _with_dates(column: pd.Series) -> pd.Series:
+    """Dates as pandas holds them, if the column is all date objects or ISO text."""
+    kind = pd.api.types.infer_dtype(column)
+    iso = kind == "string" and column.dropna().str.match(r"\d{4}-\d\d-\d\d(?:$|[T ]\d)").all()
+    if iso or kind in ("date", "datetime"):
+        with suppress(ValueError):  # codes that only look like dates
+            return pd.to_datetime(column, format="ISO8601" if iso else None, utc=True)
+    return column
 
 
 def _from_collections(name: Hashable, cells: list[Any], known: Array) -> Attribute:
@@ -194,7 +164,7 @@ def _square(network: Network, name: Hashable, matrix: Any) -> Array:
     if issparse(matrix):
         raise TypeError(f"{option} is sparse; pass a dense matrix with NaN for unknown pairs")
     if isinstance(matrix, pd.DataFrame):
-        rows, columns = (_rows_by_label(network, axis, option) for axis in matrix.axes)
+        rows, columns = (rows_by_label(network, axis, option) for axis in matrix.axes)
         values = matrix.to_numpy(np.float64, na_value=np.nan)[np.ix_(rows, columns)]
         values[rows < 0] = values[:, columns < 0] = np.nan
     elif np.shape(matrix) == (n, n):

@@ -21,6 +21,13 @@ def nodes_of(G: Any) -> Sequence[Hashable]:
     return list(graph) if graph_library(graph) == "networkx" else range(graph.vcount())
 
 
+def vertex_names(graph: Any) -> list[Hashable]:
+    """Those of an igraph graph that has them; otherwise none."""
+    is_graph = graph is not None and not isinstance(graph, Mapping | Network)
+    is_igraph = is_graph and graph_library(graph) == "igraph"
+    return graph.vs["name"] if is_igraph and "name" in graph.vertex_attributes() else []
+
+
 def node_attribute(G: Any, name: str, nodes: Sequence[Hashable]) -> list[Any]:
     """The attribute of each of `nodes`, with None where a node lacks it or the graph the node."""
     graph = attribute_holder(G)

@@ -26,7 +26,10 @@ def read_igraph(g: Any) -> RawGraph:
             return [default if value is None else value for value in column] if gaps else column
         in_order = hasattr(key, "__len__") and not isinstance(key, Mapping | Set)
         if not in_order or getattr(key, "ndim", 1) != 1 or len(key) != g.ecount():
-            raise ValueError(f"expected an attribute name or {g.ecount()} values, one per edge")
+            raise ValueError(
+                f"expected an attribute name or {g.ecount()} values, one per edge; "
+                "several layers need an attribute name"
+            )
         return key if isinstance(key, np.ndarray) else list(key)
 
     return RawGraph(range(g.vcount()), source, target, g.is_directed(), False, values)

@@ -279,3 +279,23 @@ def test_an_earlier_soft_spectrum_is_renewed(command):
     G = ss.read_graph("two.gexf")
     strongest = ss.Spectrum.load(G).vectors.argmax(axis=1)
     assert strongest.tolist() == [community for _, community in G.nodes(data="community")]
+
+
+@pytest.mark.parametrize("signs", [("1", "-1"), ("+", "-"), ("Positive", "Negative")])
+def test_signed_applies_a_column_of_signs(signs):
+    rows = [
+        f"{u},{v},2,{signs[(u in 'ab') != (v in 'ab')]}" for u, v in nx.complete_graph("abcd").edges
+    ]
+    Path("s.csv").write_text("\n".join(["source,target,weight,Sign", *rows]))
+    ss.write_graph(ss.read_graph("s.csv"), "s.graphml")
+    for name in ("s.csv", "s.graphml"):
+        run(f"communities {name} --signed -o out.csv")
+        assert groups() == "ab/cd"
+
+
+def test_hybrid_takes_no_earlier_result_for_evidence():
+    run("centrality karate.csv --kind closeness eigenvector breadth -o ranks.graphml")
+    run("spectrum karate.csv -o spectra.csv")
+    run("hybrid ranks.graphml --nodes spectra.csv -o out.csv")
+    run("hybrid karate.csv -o plain.csv")
+    assert column("out.csv", "community") == column("plain.csv", "community")

@@ -178,3 +178,9 @@ def test_a_weight_attribute_need_only_be_in_one_layer():
 def test_the_igraph_adapter_refuses_what_does_not_fit_the_graph(options, message):
     with pytest.raises(ValueError, match=message):
         community_spectrum(ig.Graph.Ring(4), **options)
+
+
+def test_igraph_vertices_are_pinned_by_name():
+    g = ig.Graph.TupleList(["ab", "bc", "ac", "cd", "de", "df", "ef"])
+    found = ss.spectrum_communities(g, fixed={"a": "x", "b": "y", 5: "z"})
+    assert [found.membership[vertex] for vertex in (0, 1, 5)] == ["x", "y", "z"]

@@ -368,3 +368,8 @@ def test_mixed_directions_need_a_choice(read):
 @pytest.mark.parametrize("name", ["Delay (s)", "travel_hours", "metres"])
 def test_lengths_are_not_weights(read, name):
     assert read(f"source,target,{name}\na,b,7\n")["a"]["b"] == {"weight": 1, name: 7}
+
+
+def test_opposite_signs_do_not_cancel(read):
+    G = read("source,target,weight\na,b,1\nb,a,-1\na,b,2\nb,c,1\n")
+    assert list(G.edges(data="weight")) == [("a", "b", 3), ("a", "b", -1), ("b", "c", 1)]

@@ -260,3 +260,36 @@ def test_sources_of_one_name_are_reported_apart():
     table, apart = pd.DataFrame({"links": side}), {"links": abs(side[:, None] - side)}
     found = ss.hybrid_communities(G, attributes=table, dissimilarities=apart, k=2)
     assert list(found.report.weights) == ["links", "links (attribute)", "links (dissimilarity)"]
+
+
+@pytest.mark.parametrize(
+    ("name", "label"), [("employee_id", int), ("userId", str), ("person", str), ("id", str)]
+)
+def test_ids_are_found_under_other_names_and_types(name, label):
+    order = [node + (name == "person") for node in shuffled_nodes()]
+    table = pd.DataFrame({name: order, "x": map(place, order)})
+    found = ss.hybrid_communities(nx.empty_graph(map(label, order)), attributes=table, k=3)
+    assert all(len({int(node) % 3 for node in group}) == 1 for group in found)
+
+
+def test_doubtful_ids_are_refused():
+    order = list(shuffled_nodes())
+    with pytest.raises(ValueError, match="both the index of attributes and its column 'rank'"):
+        ss.hybrid_communities(shuffled_nodes(), attributes=pd.DataFrame({"rank": order, "x": 1}))
+    with pytest.raises(ValueError, match="row 59 of attributes has no 'id'"):
+        ss.hybrid_communities(shuffled_nodes(), attributes=pd.DataFrame({"id": [*order[1:], None]}))
+
+
+@pytest.mark.parametrize("spell", [pd.Timestamp.date, pd.Timestamp.isoformat, "{:%Y-%m-%d}".format])
+def test_dates_are_numbers_in_any_form(spell):
+    days = [pd.Timestamp("2020-01-01") + pd.Timedelta(days=400 * (i % 3) + i) for i in range(N)]
+    found = ss.hybrid_communities(shuffled_nodes(), attributes=pd.Series(map(spell, days)), k=3)
+    assert sorted(found, key=min) == THIRDS
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_value_that_two_nodes_share_does_not_hide_faint_groups(seed):
+    G = nx.planted_partition_graph(3, 40, 0.15, 0.05, seed=seed)
+    u, v = next(iter(G.edges))
+    texts = pd.Series([f"t{u if node == v else node}" for node in range(120)])
+    assert ss.hybrid_communities(G, attributes=texts).modularity > 0.15

@@ -1,0 +1,74 @@
+"""Which row of the caller's table belongs to which node."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Hashable, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from nx_sigspec.network import Network
+from nx_sigspec.network.attributes import vertex_names
+from nx_sigspec.runtime import Array
+
+_ID_NAME = re.compile(r"(?i:(?:.*[\W_])?id|node(?:id)?|vertex|name)|.*[a-z]I[dD]")
+
+
+def indexed_by_node(network: Network, table: pd.DataFrame) -> pd.DataFrame:
+    """Straight from `read_csv`, the index holds row numbers and a column holds the nodes."""
+    if table.index.name is not None or not pd.api.types.is_integer_dtype(table.index):
+        return table
+    spellings = [set(map(str, nodes)) for nodes in (network.nodes, vertex_names(network.graph))]
+    named = [name for name in table if _ID_NAME.fullmatch(str(name).strip())]
+    leads = table.shape[1] > 1 and table.dtypes.iloc[0].kind != "f"
+    for name in dict.fromkeys([*named, *table.columns[: int(leads)]]):
+        column = table[name]
+        if column.ndim > 1 or pd.api.types.infer_dtype(column).startswith("mixed"):
+            continue
+        column = column.convert_dtypes()  # a gap turns whole numbers into floats
+        held = set(map(str, column.dropna()))
+        if len(held) <= len(table) / 2 or not any(
+            nodes == held or (name in named and nodes and (held <= nodes or nodes <= held))
+            for nodes in spellings
+        ):
+            continue
+        if column.hasnans:
+            raise ValueError(f"row {column.isna().idxmax()} of attributes has no {name!r}")
+        if name not in named and held == set(map(str, table.index)):
+            if column.tolist() == table.index.tolist():
+                return table
+            raise ValueError(
+                f"both the index of attributes and its column {name!r} could hold the nodes; "
+                f"choose with set_index({name!r}) or rename_axis('node')"
+            )
+        return table.drop(columns=name).set_index(pd.Index(column.tolist(), name=name))
+    return table
+
+
+def rows_by_label(network: Network, index: pd.Index, option: str, table: Any = None) -> Array:
+    """The row of each node, or -1. A `table` may repeat a row, but not contradict it."""
+    labels = index.tolist()
+    row_of = dict(zip(labels, range(len(labels)), strict=True))
+    if len(row_of) < len(labels):
+        for row in np.flatnonzero(index.duplicated(keep="last")):
+            if table is None or not table.iloc[[row]].equals(table.iloc[[row_of[labels[row]]]]):
+                raise ValueError(f"{option} has two different rows for node {labels[row]!r}")
+    unlabelled = isinstance(index, pd.RangeIndex) and index.name is None
+    nodes: Sequence[Hashable] = network.sorted_nodes
+    if not unlabelled and any(name in row_of for name in vertex_names(network.graph)):
+        nodes = vertex_names(network.graph)
+    rows = np.array([row_of.get(node, -1) for node in nodes], np.int64)
+    if index.name is not None and (rows < 0).all():  # pandas reads 7 where `read_graph` reads "7"
+        row_of = {str(label): row for label, row in row_of.items()}
+        names = vertex_names(network.graph) or nodes
+        rows = np.array([row_of.get(str(name), -1) for name in names], np.int64)
+    matched = np.count_nonzero(rows >= 0)
+    # Row numbers that only overlap the nodes, such as 0..9 and 1..10, would shift every row.
+    if matched < min(len(labels), len(nodes)) and (unlabelled or not matched):
+        raise ValueError(
+            f"the index of {option} must hold the nodes: it has {labels[0]!r} to {labels[-1]!r}, "
+            f"and no row for node {nodes[int(rows.argmin())]!r}; see DataFrame.set_index"
+        )
+    return rows
