@@ -59,7 +59,8 @@ def _build(quality: Quality) -> tuple[Level, Array, float]:
         weights[np.abs(weights) < FAINTEST_WEIGHT] = FAINTEST_WEIGHT
     mass = np.column_stack([column for _, column in terms])
     indptr, indices = links.indptr.view(Index), links.indices.view(Index)
-    size = _drop_loops(indptr, indices, weights)
+    has_loops = any((part.edges.source == part.edges.target).any() for part in parts)
+    size = _drop_loops(indptr, indices, weights) if has_loops else indices.size
     level = Level(indptr, indices[:size], weights[:size], mass, np.ones(n, np.int64))
     return level, np.array([coefficient for coefficient, _ in terms]), scale
 

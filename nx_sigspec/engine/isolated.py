@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from nx_sigspec.engine.coarsen import compact
 from nx_sigspec.engine.problem import Index, Level, Rules
 from nx_sigspec.runtime import Array
 
@@ -21,6 +22,13 @@ def only(level: Level, linked: Array) -> Level:
     return Level(
         indptr, number[level.indices], level.weights, level.mass[linked], level.load[linked]
     )
+
+
+def without_isolated(labels: Array, linked: Array) -> Array:
+    """Labels for the linked nodes, from those of all."""
+    kept: Array = labels[linked]
+    compact(kept)
+    return kept
 
 
 def with_isolated(labels: Array, linked: Array) -> Array:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from nx_sigspec.engine.coarsen import compact, connected_groups, lift
-from nx_sigspec.engine.isolated import only, with_isolated, worth_searching
+from nx_sigspec.engine.isolated import only, with_isolated, without_isolated, worth_searching
 from nx_sigspec.engine.lanes import connected_in_lanes, contract_in_lanes
 from nx_sigspec.engine.multilevel import multilevel_pass
 from nx_sigspec.engine.passes import Attempt, attempt
@@ -73,8 +73,7 @@ def _search(
         return best
     linked = worth_searching(level, rules)
     if linked is not None:  # whole components are one node by now
-        start = best[linked]
-        compact(start)
+        start = without_isolated(best, linked)
         return with_isolated(
             _search(only(level, linked), rules, workers, start, rng, width), linked
         )

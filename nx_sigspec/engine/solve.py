@@ -5,8 +5,8 @@ from __future__ import annotations
 import numpy as np
 
 from nx_sigspec.engine import exhaustive
-from nx_sigspec.engine.coarsen import compact, lift
-from nx_sigspec.engine.isolated import only, with_isolated, worth_searching
+from nx_sigspec.engine.coarsen import lift
+from nx_sigspec.engine.isolated import only, with_isolated, without_isolated, worth_searching
 from nx_sigspec.engine.lanes import is_large
 from nx_sigspec.engine.locality import with_locality
 from nx_sigspec.engine.population import evolve
@@ -25,9 +25,7 @@ def solve(search: Search, effort: str, start: Array | None) -> Array:
     linked = worth_searching(search.level, search.rules)
     if linked is not None:
         search.level = only(search.level, linked)
-        if start is not None and linked.any():
-            start = start[linked]
-            compact(start)
+        start = None if start is None else without_isolated(start, linked)
         return with_isolated(solve(search, effort, start), linked)
     if n <= exhaustive.MOST_NODES:
         return search.round([], [exhaustive.optimum(search.level, search.rules, start)], 0).labels

@@ -102,7 +102,7 @@ class Links:
         if self.multigraph:
             G.add_edges_from(zip(*ends, data, strict=True))
             return G
-        # `add_edges_from` would check both ends and copy each record, at three times the cost.
+        # `add_edges_from` would check both ends and copy each record.
         outgoing, incoming = G._adj, G._pred if self.directed else G._adj
         for u, v, record in zip(*ends, data, strict=True):
             outgoing[u][v] = incoming[v][u] = record

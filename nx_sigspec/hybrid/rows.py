@@ -20,10 +20,13 @@ def indexed_by_node(network: Network, table: pd.DataFrame) -> pd.DataFrame:
     """Straight from `read_csv`, the index holds row numbers and a column holds the nodes."""
     if table.index.name is not None or not pd.api.types.is_integer_dtype(table.index):
         return table
-    spellings = [set(map(str, nodes)) for nodes in (network.nodes, vertex_names(network.graph))]
     named = [name for name in table if _ID_NAME.fullmatch(str(name).strip())]
     leads = table.shape[1] > 1 and table.dtypes.iloc[0].kind != "f"
-    for name in dict.fromkeys([*named, *table.columns[: int(leads)]]):
+    candidates = dict.fromkeys([*named, *table.columns[: int(leads)]])
+    if not candidates:
+        return table
+    spellings = [set(map(str, nodes)) for nodes in (network.nodes, vertex_names(network.graph))]
+    for name in candidates:
         column = table[name]
         if column.ndim > 1 or pd.api.types.infer_dtype(column).startswith("mixed"):
             continue
@@ -57,13 +60,13 @@ def rows_by_label(network: Network, index: pd.Index, option: str, table: Any = N
                 raise ValueError(f"{option} has two different rows for node {labels[row]!r}")
     unlabelled = isinstance(index, pd.RangeIndex) and index.name is None
     nodes: Sequence[Hashable] = network.sorted_nodes
-    if not unlabelled and any(name in row_of for name in vertex_names(network.graph)):
-        nodes = vertex_names(network.graph)
+    names = vertex_names(network.graph)
+    if not unlabelled and any(name in row_of for name in names):
+        nodes = names
     rows = np.array([row_of.get(node, -1) for node in nodes], np.int64)
     if index.name is not None and (rows < 0).all():  # pandas reads 7 where `read_graph` reads "7"
         row_of = {str(label): row for label, row in row_of.items()}
-        names = vertex_names(network.graph) or nodes
-        rows = np.array([row_of.get(str(name), -1) for name in names], np.int64)
+        rows = np.array([row_of.get(str(name), -1) for name in names or nodes], np.int64)
     matched = np.count_nonzero(rows >= 0)
     # Row numbers that only overlap the nodes, such as 0..9 and 1..10, would shift every row.
     if matched < min(len(labels), len(nodes)) and (unlabelled or not matched):

@@ -21,11 +21,15 @@ def nodes_of(G: Any) -> Sequence[Hashable]:
     return list(graph) if graph_library(graph) == "networkx" else range(graph.vcount())
 
 
+def is_igraph(graph: Any) -> bool:
+    """For what a `Network` came from, which may also be nothing, layers or another `Network`."""
+    is_graph = graph is not None and not isinstance(graph, Mapping | Network)
+    return is_graph and graph_library(graph) == "igraph"
+
+
 def vertex_names(graph: Any) -> list[Hashable]:
     """Those of an igraph graph that has them; otherwise none."""
-    is_graph = graph is not None and not isinstance(graph, Mapping | Network)
-    is_igraph = is_graph and graph_library(graph) == "igraph"
-    return graph.vs["name"] if is_igraph and "name" in graph.vertex_attributes() else []
+    return graph.vs["name"] if is_igraph(graph) and "name" in graph.vertex_attributes() else []
 
 
 def node_attribute(G: Any, name: str, nodes: Sequence[Hashable]) -> list[Any]:

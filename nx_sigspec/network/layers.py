@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from nx_sigspec.network.attributes import is_igraph, vertex_names
 from nx_sigspec.network.edges import Edges, MissingAttributeError, RawGraph
 from nx_sigspec.network.network import (
     Network,
@@ -81,7 +82,7 @@ def _from_graphs(
     parts = _weighted_where_possible(given, weight)
     labels = _matching_labels(parts)
     union = list(dict.fromkeys(chain.from_iterable(labels)))
-    on_igraph = G is not None and _is_igraph(parts[0])
+    on_igraph = G is not None and is_igraph(parts[0].graph)
     if on_igraph and len(union) > len(parts[0]):
         raise ValueError(f"node {union[len(parts[0])]!r} of a layer is not in the graph")
     nowhere = np.empty(0, np.int32)
@@ -120,22 +121,11 @@ def _weighted_where_possible(graphs: list[Any], weight: Any) -> list[Network]:
     return parts
 
 
-def _is_igraph(part: Network) -> bool:
-    return (
-        part.graph is not None
-        and not isinstance(part.graph, Mapping)
-        and graph_library(part.graph) == "igraph"
-    )
-
-
 def _matching_labels(parts: list[Network]) -> list[Sequence[Hashable]]:
     """igraph vertices match by name where every igraph layer has names, otherwise by index."""
-    igraphs = [part for part in parts if _is_igraph(part)]
-    if not all("name" in part.graph.vertex_attributes() or not len(part) for part in igraphs):
-        igraphs = []
-    labels = [
-        part.graph.vs["name"] if part in igraphs and len(part) else part.nodes for part in parts
-    ]
+    pairs = [(part, vertex_names(part.graph)) for part in parts]
+    by_name = all(names or not len(part) for part, names in pairs if is_igraph(part.graph))
+    labels = [names if by_name and names else part.nodes for part, names in pairs]
     for names in labels:
         if len(set(names)) < len(names):
             repeated = next(name for name in names if names.count(name) > 1)
